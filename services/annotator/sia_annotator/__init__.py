@@ -1,0 +1,1 @@
+"""Reads vocabularies, and writes MPEG-7 and OWL."""

@@ -1,0 +1,1 @@
+"""Decodes images and computes their descriptors and regions."""

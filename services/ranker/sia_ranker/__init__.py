@@ -1,0 +1,1 @@
+"""Learns a collection from its examples and decides what an image shows."""

@@ -1,0 +1,130 @@
+"""The annotation as users see it, in JSON and in the Python client."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+Box = tuple[int, int, int, int]
+"""x, y, width and height in the upright, full-size image."""
+
+Verdict = Literal["match", "broader", "unknown"]
+Source = Literal["machine", "person"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResolvedConcept:
+    """A concept with all that the ontology knows of it, inherited properties included."""
+
+    iri: str
+    name: str
+    label: str
+    definition: str | None
+    path: tuple[str, ...]
+    properties: dict[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    iri: str
+    name: str
+    label: str
+    probability: float
+    avr: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class NearExample:
+    """An example close to the image, with its rank among all examples (1 is nearest)."""
+
+    id: str
+    iri: str
+    label: str
+    rank: int
+    distance: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Why the machine answered so: the nearest examples, and each descriptor's share."""
+
+    examples: tuple[NearExample, ...] = ()
+    shares: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """What is said of an image or a region. `confidence` is 0 where `concept` is None."""
+
+    verdict: Verdict
+    confidence: float
+    concept: ResolvedConcept | None
+    candidates: tuple[Candidate, ...] = ()
+    source: Source = "machine"
+    rejected: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region(Finding):
+    """A subject in the image. `area` is the share of the image that it covers."""
+
+    box: Box
+    area: float
+    drawn: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpatialRelation:
+    """`subject` and `object` are positions in the annotation's `regions`."""
+
+    subject: int
+    relation: Literal["left of", "above", "inside"]
+    object: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    """What the file says of itself. `date` is ISO 8601; `gps` is latitude, longitude."""
+
+    width: int
+    height: int
+    format: str = ""
+    page: int = 1
+    pages: int = 1
+    date: str | None = None
+    photographer: str | None = None
+    camera: str | None = None
+    gps: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Template:
+    """A person's description of an image (Vompras and Conrad, section 4)."""
+
+    agents: tuple[str, ...] = ()
+    objects: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()
+    time: tuple[str, ...] = ()
+    place: tuple[str, ...] = ()
+    activity: tuple[str, ...] = ()
+    impressions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotation(Finding):
+    """What SIA says about one image, or about `box` in it.
+
+    `keywords` holds the labels of the image and its regions, most relevant first.
+    """
+
+    id: str
+    file: str
+    collection: str
+    revision: int
+    created: datetime
+    metadata: Metadata
+    box: Box | None = None
+    regions: tuple[Region, ...] = ()
+    relations: tuple[SpatialRelation, ...] = ()
+    keywords: tuple[str, ...] = ()
+    template: Template | None = None
+    explanation: Explanation = field(default_factory=Explanation)
