@@ -1,0 +1,30 @@
+"""Remembers which names have been met, in flat memory however many there are."""
+
+import sqlite3
+from typing import Self
+
+
+class Numbering:
+    """Numbers names from 1 in order of first sight, in a database that spills to disk."""
+
+    def __enter__(self) -> Self:
+        # A streamed response may resume its generator on another thread.
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.execute("CREATE TABLE names (name BLOB UNIQUE)")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    def add(self, name: str) -> bool:
+        """Whether the name is new."""
+        added = self._db.execute("INSERT OR IGNORE INTO names VALUES (?)", _key(name))
+        return added.rowcount == 1
+
+    def __getitem__(self, name: str) -> int:
+        found = self._db.execute("SELECT rowid FROM names WHERE name = ?", _key(name))
+        return int(found.fetchone()[0])
+
+
+def _key(name: str) -> tuple[bytes]:
+    return (name.encode(errors="surrogatepass"),)

@@ -1,0 +1,147 @@
+"""Finds the photos in the files and folders that a user names."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from sia_shared.annotation import Annotation, Box
+from sia_shared.formats.numbering import Numbering
+from sia_shared.taxonomy import Folder
+
+LITTER = re.compile(
+    r"""\..* | __MACOSX | Icon\r | Network\ Trash\ Folder | Temporary\ Items | lost\+found
+      | (eh)?Thumbs\.db | desktop\.ini | \$RECYCLE\.BIN | RECYCLER | System\ Volume\ Information
+      | @eaDir | @Recycle | @Recently-Snapshot | @__thumb | \#recycle | \#snapshot
+      | .*\.(thm | lrdata | part | crdownload)""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|mpo|png|hei[cf]|avif|webp|gif|tiff?|jp2|j2k|bmp)", re.I)
+RAW_SUFFIX = re.compile(r"\.(3fr|arw|cr2|dcr|dng|erf|iiq|mos|nef|nrw|pef|sr2|srw)", re.I)
+TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
+OTHER_IMAGE = re.compile(
+    rb"""\xff\xd8\xff | \x89PNG | GIF8[79]a | RIFF....WEBP | BM.{12}[\x0c-\x7c]\0\0\0
+       | \0\0\0\x0cjP\ \  | \xff\x4f\xff\x51 | ....ftyp(hei[cxms] | hev[cx] | m[is]f1 | avi[fs])""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Photo:
+    """An image to send. `file` is its name in every output."""
+
+    path: Path
+    file: str
+    box: Box | None = None
+    page: int = 1
+    concept: Folder | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """An annotation, or why there is none. A search result has no `path`."""
+
+    file: str
+    path: Path | None
+    annotation: Annotation | None = None
+    error: str | None = None
+
+
+class Walk:
+    """The photos under `paths`, each folder in order of name.
+
+    What should be a photo but cannot be read (a missing path, a locked folder, an empty `x.jpg`)
+    is yielded too, so that it fails alone and with its cause. After a pass, `skipped` counts the
+    rest by reason.
+    """
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.paths = list(paths)
+        self.skipped: Counter[str] = Counter()
+
+    def __iter__(self) -> Iterator[Photo]:
+        self.skipped = Counter()
+        for path, name in self._found(self.skipped):
+            shown = _absolute(path).relative_to(self._base) if self._base else name
+            yield Photo(path, spelt(str(shown)))
+
+    def count(self) -> int:
+        return sum(1 for _ in self._found(Counter()))
+
+    @cached_property
+    def _base(self) -> Path | None:
+        """The folder above all `paths`, if names must start there to tell two photos apart."""
+        with Numbering() as names:
+            if len(self.paths) < 2 or all(names.add(name) for _, name in self._found(Counter())):
+                return None
+        folders = (path if _is_folder(path) else path.parent for path in self.paths)
+        return Path(os.path.commonpath([_absolute(folder) for folder in folders]))
+
+    def _found(self, skipped: Counter[str]) -> Iterator[tuple[Path, str]]:
+        with Numbering() as seen:
+            for given in self.paths:
+                is_folder = _is_folder(given)
+                for path, name in _under(given, "", (), skipped) if is_folder else [(given, "")]:
+                    if len(self.paths) == 1 or seen.add(str(_absolute(path))):
+                        yield path, name or path.name or str(path)
+                    else:
+                        skipped["repeats"] += 1
+
+
+def spelt(name: str) -> str:
+    r"""Valid Unicode: a byte of a file name that is not UTF-8 is written `\xe9`."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _under(
+    folder: Path, prefix: str, above: tuple[tuple[int, int], ...], skipped: Counter[str]
+) -> Iterator[tuple[Path, str]]:
+    try:
+        status, names = folder.stat(), sorted(os.listdir(folder))  # noqa: PTH208
+    except OSError:
+        yield folder, prefix.rstrip("/")
+        return
+    identity = (status.st_dev, status.st_ino)
+    if identity in above:
+        skipped["links that loop"] += 1
+        return
+    if not names:
+        skipped["empty folders"] += 1
+    for name in names:
+        path = folder / name
+        if LITTER.fullmatch(name):
+            skipped["hidden and system files"] += 1
+        elif _is_folder(path):
+            yield from _under(path, f"{prefix}{name}/", (*above, identity), skipped)
+        elif reason := _why_not_a_photo(path):
+            skipped[reason] += 1
+        else:
+            yield path, prefix + name
+
+
+def _why_not_a_photo(path: Path) -> str | None:
+    try:
+        if path.exists() and not path.is_file():
+            return "pipes and devices"
+        if IMAGE_SUFFIX.fullmatch(path.suffix):
+            return None
+        with path.open("rb") as file:
+            start = file.read(18)
+    except OSError:
+        return None
+    if TIFF.match(start):
+        # Most raw formats are TIFF outside, but their first page is only a thumbnail.
+        return "camera raw files" if RAW_SUFFIX.fullmatch(path.suffix) else None
+    return None if OTHER_IMAGE.match(start) else "sidecars and documents"
+
+
+def _absolute(path: Path) -> Path:
+    """Links keep their names, unless a `..` has to step back out of one."""
+    return Path(os.path.realpath(path)) if ".." in path.parts else path.absolute()
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises where access is denied)

@@ -1,0 +1,74 @@
+"""Writes outcomes as they arrive, in the format and to the place that the user chose."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from sia.files import Outcome, spelt
+from sia.outputs import per_image, table
+from sia.outputs.disk import write_stream, write_under
+from sia_shared import formats
+from sia_shared.annotation import Annotation
+from sia_shared.errors import BadInput
+from sia_shared.formats import jsonl
+
+__all__ = ["FORMATS", "write", "write_under"]
+
+FORMATS = ("table", "jsonl", "mpeg7", "csv", "xmp", "coco", "jsonld")
+
+
+def write(
+    outcomes: Iterable[Outcome],
+    format: str,
+    output: Path | None,
+    *,
+    mpeg7: Callable[[Annotation], bytes],
+) -> int:
+    """Returns how many failed. `mpeg7` fetches a document, and is called from several threads."""
+    if format not in FORMATS:
+        raise BadInput(f"no format is called {format!r}; choose from {', '.join(FORMATS)}")
+    failures = _Failures()
+    annotated = failures.sift(outcomes)
+    annotations = (annotation for annotation, _ in annotated)
+    if format == "jsonl":
+        write_stream(failures.among_json_lines(outcomes), output)
+    elif format == "table":
+        write_stream(table.write(annotations, colour=not output and table.wants_colour()), output)
+    elif format == "xmp":
+        per_image.write_sidecars(annotated, output, failures.report)
+    elif format == "mpeg7" and output:
+        per_image.write_mpeg7(annotations, output, mpeg7, failures.report)
+    elif format == "mpeg7":
+        write_stream(map(mpeg7, _at_most_one(annotations)), None)
+    else:
+        write_stream(formats.render(format, annotations), output)
+    return failures.count
+
+
+class _Failures:
+    def __init__(self) -> None:
+        self.count = 0
+
+    def report(self, file: str, error: str) -> None:
+        self.count += 1
+        print(table.printable(f"{file}: {error}"), file=sys.stderr)
+
+    def sift(self, outcomes: Iterable[Outcome]) -> Iterator[tuple[Annotation, Path | None]]:
+        for outcome in outcomes:
+            if outcome.annotation:
+                yield outcome.annotation, outcome.path
+            else:
+                self.report(outcome.file, str(outcome.error))
+
+    def among_json_lines(self, outcomes: Iterable[Outcome]) -> Iterator[bytes]:
+        for outcome in outcomes:
+            self.count += outcome.annotation is None
+            failure = {"file": outcome.file, "error": spelt(str(outcome.error))}
+            yield jsonl.line(outcome.annotation or failure)
+
+
+def _at_most_one(annotations: Iterator[Annotation]) -> list[Annotation]:
+    first = next(annotations, None)
+    if next(annotations, None):
+        raise BadInput("MPEG-7 is one document an image; for several, name a folder with -o")
+    return [first] if first else []

@@ -1,0 +1,57 @@
+"""A small taxonomy and annotations of it, for tests of what reads annotations."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from sia_shared.annotation import Annotation, Metadata, Region
+from sia_shared.taxonomy import Concept, Taxonomy
+
+NS = "https://example.org/animals#"
+AWKWARD = ["=1+1", "<b>&", "a|b", "a/b", "50% off", 'say "hi", twice', "[red]x[/]", "柴犬 é"]
+
+
+def _concept(name, parent=None, **more):
+    parents = (NS + parent,) if parent else ()
+    return Concept(iri=NS + name, name=name, label=name.replace("_", " "), parents=parents, **more)
+
+
+CONCEPTS = [
+    _concept("animal"),
+    _concept("cat", "animal", synonyms=("Katze",), properties={"source": ("shelter",)}),
+    _concept("dog", "animal", properties={"hasSize": ("large",)}),
+    _concept("terrier", "dog", properties={"hasSize": ("small",)}),
+    _concept("cairn", "terrier", definition="a small, rough-coated terrier"),
+    _concept("retriever", "dog"),
+    _concept("golden_retriever", "retriever", properties={"coat colour": ("pale gold",)}),
+    _concept("black_and_tan_coonhound", "dog"),
+    _concept("skye", "animal", retired=True, replaced_by=NS + "cairn"),
+]
+TAXONOMY = Taxonomy(NS + "animal", {concept.iri: concept for concept in CONCEPTS})
+
+
+def _finding(name):
+    if name is None:
+        return {"verdict": "unknown", "confidence": 0.0, "concept": None}
+    verdict = "broader" if NS + name in TAXONOMY.children else "match"
+    return {"verdict": verdict, "confidence": 0.93, "concept": TAXONOMY.resolve(NS + name)}
+
+
+def region(name, box=(10, 20, 30, 40), **changes):
+    return Region(**_finding(name) | {"box": box, "area": 0.1} | changes)
+
+
+def annotation(name="cairn", file="a/1.jpg", **changes):
+    defaults = {
+        "id": f"id-{name}",
+        "file": file,
+        "collection": "animals",
+        "revision": 1,
+        "created": datetime(2026, 3, 4, 5, 6, 7, tzinfo=UTC),
+        "metadata": Metadata(width=640, height=480),
+    }
+    return Annotation(**_finding(name) | defaults | changes)
+
+
+def labelled_as(label, **changes):
+    concept = replace(TAXONOMY.resolve(NS + "cat"), label=label, path=("animal", label))
+    return annotation("cat", concept=concept, **changes)

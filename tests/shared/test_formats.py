@@ -1,0 +1,132 @@
+import csv
+import io
+import json
+import tracemalloc
+
+import msgspec
+import pytest
+from pycocotools.coco import COCO
+from rdflib import RDF, Graph, Namespace, URIRef
+from rdflib.namespace import DCTERMS, FOAF
+
+from sia_shared.annotation import Annotation
+from sia_shared.errors import BadInput
+from sia_shared.formats import render
+from tests.shared.annotations import AWKWARD, NS, annotation, labelled_as, region
+
+OA = Namespace("http://www.w3.org/ns/oa#")
+STREAMING = ["jsonl", "csv", "coco", "jsonld"]
+MIXED = [
+    annotation("cairn", "é 1#.jpg", regions=(region("cairn"), region("cat"), region(None))),
+    annotation("terrier", "2.jpg", box=(1, 2, 3, 4)),
+    annotation(None, "3.jpg"),
+    annotation("cat", "2.jpg", box=(5, 6, 7, 8), source="person"),
+    annotation("retriever", "4.jpg"),
+]
+
+
+def text(name, annotations):
+    return b"".join(render(name, annotations)).decode()
+
+
+def rows(annotations):
+    return list(csv.DictReader(io.StringIO(text("csv", annotations), newline="")))
+
+
+def coco(tmp_path, annotations):
+    (tmp_path / "coco.json").write_text(text("coco", annotations), encoding="ascii")
+    return COCO(tmp_path / "coco.json")
+
+
+def graph(annotations):
+    return Graph().parse(data=text("jsonld", annotations), format="json-ld", base="file:///p/")
+
+
+def test_json_lines_read_back_as_the_same_annotations():
+    lines = text("jsonl", MIXED).splitlines()
+    assert [msgspec.json.decode(line, type=Annotation) for line in lines] == MIXED
+
+
+def test_csv_has_a_row_for_each_image_and_region():
+    columns = ("file", "region", "verdict", "concept", "source", "x")
+    assert [tuple(row[column] for column in columns) for row in rows(MIXED[:4])] == [
+        ("é 1#.jpg", "", "match", "cairn", "machine", ""),
+        ("é 1#.jpg", "1", "match", "cairn", "machine", "10"),
+        ("é 1#.jpg", "2", "match", "cat", "machine", "10"),
+        ("é 1#.jpg", "3", "unknown", "", "machine", "10"),
+        ("2.jpg", "", "broader", "terrier", "machine", "1"),
+        ("3.jpg", "", "unknown", "", "machine", ""),
+        ("2.jpg", "", "match", "cat", "person", "5"),
+    ]
+    assert rows(MIXED)[0]["properties"] == "hasSize: small"
+
+
+@pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1"])
+def test_csv_cells_never_start_a_formula(formula):
+    [row] = rows([labelled_as(formula, file=formula)])
+    assert row["concept"] == row["file"] == "'" + formula
+
+
+def test_coco_lists_each_image_once_with_its_boxes(tmp_path):
+    read = coco(tmp_path, MIXED)
+    boxes = {
+        image["file_name"]: [
+            (read.cats[box["category_id"]]["name"], box["bbox"], box["attributes"]["source"])
+            for box in read.loadAnns(read.getAnnIds(imgIds=image["id"]))
+        ]
+        for image in read.dataset["images"]
+    }
+    assert len(read.dataset["images"]) == 4
+    assert boxes == {
+        "é 1#.jpg": [("cairn", [10, 20, 30, 40], "machine"), ("cat", [10, 20, 30, 40], "machine")],
+        "2.jpg": [("terrier", [1, 2, 3, 4], "machine"), ("cat", [5, 6, 7, 8], "person")],
+        "3.jpg": [],
+        "4.jpg": [("retriever", [0, 0, 640, 480], "machine")],
+    }
+
+
+def test_web_annotations_give_target_concept_and_creator():
+    read = graph(MIXED)
+    assert len(set(read.subjects(RDF.type, OA.Annotation))) == 8
+    whole = URIRef("urn:sia:annotation:id-cairn")
+    assert read.value(whole, OA.hasTarget) == URIRef("file:///p/%C3%A9%201%23.jpg")
+    assert list(read.objects(whole, OA.hasBody / OA.hasSource)) == [URIRef(NS + "cairn")]
+    boxed = URIRef("urn:sia:annotation:id-cat")
+    assert str(read.value(boxed, OA.hasTarget / OA.hasSelector / RDF.value)) == "xywh=5,6,7,8"
+    assert read.value(boxed, DCTERMS.creator / RDF.type) == FOAF.Person
+    unknown = URIRef("urn:sia:annotation:id-None")
+    assert str(read.value(unknown, URIRef("urn:sia:terms:verdict"))) == "unknown"
+    assert read.value(unknown, OA.hasBody) is None
+
+
+@pytest.mark.parametrize("label", [*AWKWARD, "bell\x07 nul\0 line\nbreak"])
+def test_labels_stay_text(label, tmp_path):
+    one = [labelled_as(label)]
+    assert json.loads(text("jsonl", one))["concept"]["label"] == label
+    assert rows(one)[0]["concept"].removeprefix("'") == label
+    assert coco(tmp_path, one).cats[1]["name"] == label
+    assert [str(value) for value in graph(one).objects(None, RDF.value)] == [label]
+
+
+def test_no_annotations_make_valid_documents(tmp_path):
+    assert rows([]) == []
+    assert coco(tmp_path, []).getImgIds() == []
+    assert list(graph([]).subjects(RDF.type, OA.Annotation)) == []
+
+
+@pytest.mark.parametrize("name", STREAMING)
+def test_memory_does_not_grow_with_the_number_of_annotations(name):
+    def peak(count):
+        many = (annotation(file=f"{'x' * 500}{n}", id="y" * 5000) for n in range(count))
+        tracemalloc.start()
+        assert sum(map(len, render(name, many))) > 500 * count
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(1000) < peak(250) + 200_000
+
+
+def test_an_unknown_format_lists_the_known_ones():
+    with pytest.raises(BadInput, match="choose from jsonl, csv"):
+        render("packet", [])
