@@ -81,7 +81,7 @@ def _pixels(row: Row, column: str) -> float:
     problem = f"line {row.line}: {column} is {text!r}"
     if re.fullmatch(r"[1-9][0-9]?(,[0-9]{3}|\.(?!000)[0-9]{3})", text):
         raise BadInput(f"{problem}, which may be thousands or a fraction; write whole pixels")
-    if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?", text):
+    if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]+)?([eE][+-]?0?[0-9])?", text):
         raise BadInput(f"{problem}; it should be a number of pixels, 0 or more")
     return float(text.replace(",", "."))
 

@@ -1,5 +1,6 @@
 """The formats of one file an image: XMP sidecars and MPEG-7 documents."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -50,21 +51,29 @@ def write_sidecars(
 
 def _write_sidecar(annotation: Annotation, photo: Path | None, target: Path, add: bool) -> None:
     from sia_shared.formats import xmp
+    from sia_shared.formats.packet import Packet
 
-    # The target comes first: someone may have edited it since it was written.
-    candidates = [target]
-    if photo:
-        stems = (photo, photo.with_suffix(""))
-        candidates += [Path(f"{stem}{suffix}") for stem in stems for suffix in (".xmp", ".XMP")]
     with explained("read the sidecar for", photo or target):
-        start = next((path for path in candidates if path.is_file()), None)
-        existing = start.read_bytes() if start else None
-    try:
-        document = xmp.sidecar(annotation, existing, add=add)
-    except BadInput as error:
-        raise BadInput(f"{start} was left as it is: {error}") from error
-    if (start, existing) != (target, document):
+        beside = _sidecar_beside(photo) if photo and not add else None
+        sources = [path for path in dict.fromkeys([beside, target]) if path and path.is_file()]
+        sources.sort(key=lambda path: -path.stat().st_mtime_ns)
+        documents = [path.read_bytes() for path in sources]
+    packets = []
+    for path, document in zip(sources, documents, strict=True):
+        try:
+            packets.append(Packet(document))
+        except BadInput as error:
+            raise BadInput(f"{path} was left as it is: {error}") from error
+    existing = xmp.united(*packets) if len(packets) == 2 else next(iter(documents), None)
+    document = xmp.sidecar(annotation, existing, add=add)
+    if (sources, documents) != ([target], [document]):
         replace(target, [document])
+
+
+def _sidecar_beside(photo: Path) -> Path | None:
+    stems = (photo, photo.with_suffix(""))
+    paths = (Path(f"{stem}{suffix}") for stem in stems for suffix in (".xmp", ".XMP"))
+    return next(filter(os.path.isfile, paths), None)
 
 
 def _fetching(

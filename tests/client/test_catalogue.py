@@ -31,7 +31,7 @@ def test_several_rows_give_several_photos_and_a_repeat_counts_once(boxes):
 
 def test_a_spreadsheet_gives_the_same_boxes(boxes):
     header = "My boxes\r\n\r\nFile Name;Left;Top;W;H\r\n"
-    assert boxes("a/1.jpg;1,0;2.2;2,9;4\r\n", header) == [(1, 2, 3, 4), None]
+    assert boxes("a/1.jpg;1,0;2.2;2,9;4.0e+00\r\n", header) == [(1, 2, 3, 4), None]
 
 
 @pytest.mark.parametrize(

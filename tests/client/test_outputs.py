@@ -10,6 +10,7 @@ from sia import outputs
 from sia.files import Outcome
 from sia_shared.errors import BadInput, NotFound
 from sia_shared.formats.packet import Packet
+from tests.needs import program
 from tests.shared.annotations import annotation, labelled_as, region
 from tests.shared.test_xmp import EDITED
 
@@ -130,6 +131,20 @@ def test_xmp_starts_from_the_sidecar_beside_the_photo(existing, output, target, 
     write([done(annotation("cat"), tmp_path / "1.jpg")], "xmp", output and tmp_path / output)
     assert subjects(tmp_path / target) == ["holiday", "cairn", "cat"]
     assert existing == target or (tmp_path / existing).read_bytes() == EDITED
+
+
+def test_later_edits_both_beside_the_photo_and_under_the_output_are_kept(tmp_path):
+    beside, target = tmp_path / "1.jpg.xmp", tmp_path / "out/a/1.jpg.xmp"
+    beside.write_bytes(EDITED)
+    write([done(annotation("cat"), tmp_path / "1.jpg")], "xmp", tmp_path / "out")
+    exiftool = [program("exiftool"), "-overwrite_original"]
+    subprocess.run([*exiftool, "-Subject+=beach", "-Label=Red", target], check=True)
+    subprocess.run([*exiftool, "-Subject+=Toto", "-Rating=5", beside], check=True)
+    write([done(annotation("dog"), tmp_path / "1.jpg")], "xmp", tmp_path / "out")
+    [tags] = json.loads(subprocess.check_output([*exiftool, "-json", "-validate", "-all", target]))
+    assert tags["Subject"] == ["holiday", "cairn", "Toto", "beach", "dog"]
+    assert (tags["Rating"], tags["Label"], tags["FindingsLabel"]) == (5, "Red", "dog")
+    assert tags["Validate"] == "OK"
 
 
 def test_boxes_of_one_photo_share_a_sidecar_until_the_next_run(tmp_path):

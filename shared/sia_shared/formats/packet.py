@@ -42,11 +42,16 @@ class Packet:
         return [text.strip() for text in texts if text and text.strip()]
 
     def remove(self, name: str) -> None:
-        for description in self._rdf.findall(_tag("rdf:Description")):
-            if description.get(_tag(name)) is not None:
-                del description.attrib[_tag(name)]
-            for element in description.findall(_tag(name)):
-                description.remove(element)
+        self._remove(_tag(name))
+
+    def absorb(self, other: "Packet") -> None:
+        """Take over the properties of `other` that this packet lacks."""
+        for description in self._rdf.iterfind(_tag("rdf:Description")):
+            for tag in (*description.keys(), *(each.tag for each in description.findall("*"))):
+                other._remove(tag)
+        for description in other._rdf.findall(_tag("rdf:Description")):
+            description.set(_tag("rdf:about"), self._about())
+            self._rdf.append(description)
 
     def replace(self, name: str, kind: str, texts: list[str]) -> None:
         """Make the property a Bag, Seq or Alt of these texts; with none, remove it."""
@@ -74,15 +79,25 @@ class Packet:
             array = etree.SubElement(element, _tag(f"rdf:{kind}"))
         return etree.SubElement(array, _tag("rdf:li"), attributes)
 
+    def _remove(self, tag: str) -> None:
+        for description in self._rdf.iterfind(_tag("rdf:Description")):
+            if description.get(tag) is not None:
+                del description.attrib[tag]
+            for element in description.findall(tag):
+                description.remove(element)
+
     def _description(self, prefix: str) -> Element:
-        """One that declares the namespace. All of a packet's must be about the same thing."""
-        about = ""
+        """One that declares the namespace."""
         for description in self._rdf.iterfind(_tag("rdf:Description")):
             if NAMESPACES[prefix] in description.nsmap.values():
                 return description
-            about = description.get(_tag("rdf:about"), about)
-        attributes, namespaces = {_tag("rdf:about"): about}, {prefix: NAMESPACES[prefix]}
+        attributes, namespaces = {_tag("rdf:about"): self._about()}, {prefix: NAMESPACES[prefix]}
         return etree.SubElement(self._rdf, _tag("rdf:Description"), attributes, namespaces)
+
+    def _about(self) -> str:
+        """All descriptions in a packet must be about the same thing."""
+        first = self._rdf.find(_tag("rdf:Description"))
+        return "" if first is None else first.get(_tag("rdf:about"), "")
 
 
 def _tag(name: str) -> str:

@@ -9,6 +9,12 @@ from sia_shared.errors import BadInput
 from sia_shared.formats.findings import Placed, findings
 from sia_shared.formats.packet import Packet
 
+# Each list of keywords: its name, its kind of array, and where SIA notes what it added.
+KEYWORDS = (
+    ("dc:subject", "Bag", "sia:AddedSubject"),
+    ("lr:hierarchicalSubject", "Bag", "sia:AddedHierarchy"),
+    ("digiKam:TagsList", "Seq", "sia:AddedTags"),
+)
 # Hierarchical keywords have no escape, so a separator inside a label becomes its look-alike.
 LOOK_ALIKES = {"|": "\N{BROKEN BAR}", "/": "\N{DIVISION SLASH}"}
 NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -31,11 +37,8 @@ def sidecar(annotation: Annotation, existing: bytes | None, *, add: bool = False
     """
     packet = Packet(existing)
     concepts = _concepts(annotation)
-    for name, kind, record, keywords in (
-        ("dc:subject", "Bag", "sia:AddedSubject", [_text(each.label) for each in concepts]),
-        ("lr:hierarchicalSubject", "Bag", "sia:AddedHierarchy", _paths(concepts, "|")),
-        ("digiKam:TagsList", "Seq", "sia:AddedTags", _paths(concepts, "/")),
-    ):
+    spelt = ([_text(each.label) for each in concepts], _paths(concepts, "|"), _paths(concepts, "/"))
+    for (name, kind, record), keywords in zip(KEYWORDS, spelt, strict=True):
         theirs, ours = _split(packet, name, record)
         wanted = dict.fromkeys(ours + keywords if add else keywords)
         ours = [keyword for keyword in wanted if keyword and keyword not in theirs]
@@ -47,6 +50,19 @@ def sidecar(annotation: Annotation, existing: bytes | None, *, add: bool = False
     for placed in findings(annotation):
         packet.append("sia:Findings", _fields(annotation, placed))
     return packet.serialize()
+
+
+def united(newer: Packet, older: Packet) -> bytes:
+    """What others wrote in two sidecars of one photo. Keywords add up; otherwise `newer` wins."""
+    for name, kind, record in KEYWORDS:
+        theirs = _split(newer, name, record)[0] + _split(older, name, record)[0]
+        newer.replace(name, kind, list(dict.fromkeys(theirs)))
+        for packet, gone in ((newer, record), (older, record), (older, name)):
+            packet.remove(gone)
+    for packet in (newer, older):
+        _describe(packet, [], add=False)
+    newer.absorb(older)
+    return newer.serialize()
 
 
 def _concepts(annotation: Annotation) -> list[ResolvedConcept]:
