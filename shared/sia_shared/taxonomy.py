@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from functools import cached_property
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -31,11 +32,17 @@ class Concept(Struct, frozen=True, kw_only=True, omit_defaults=True):
     retired: bool = False
     """Deprecated or removed: never answered, but kept so that stored IRIs still resolve."""
     replaced_by: str | None = None
+    by_hand: bool = False
+    """Named by a person: it outlasts changes to the vocabulary and the folders."""
 
 
 def fold(name: str) -> str:
     """The form in which names are compared: no case, no separators, one Unicode spelling."""
     return re.sub(r"[\s_\-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def local_name(iri: str) -> str:
+    return unquote(re.split(r"[#/:]", iri.rstrip("#/"))[-1])
 
 
 class Taxonomy(Struct, frozen=True, dict=True):
@@ -46,11 +53,11 @@ class Taxonomy(Struct, frozen=True, dict=True):
 
     def ancestors(self, iri: str) -> list[str]:
         """The concept itself, then its ancestors, nearest first."""
-        return _reachable(iri, lambda each: self.concepts[each].parents)
+        return reachable(iri, lambda each: self.concepts[each].parents)
 
     def descendants(self, iri: str) -> list[str]:
         """The concept itself, then everything below it."""
-        return _reachable(iri, lambda each: self.children.get(each, ()))
+        return reachable(iri, lambda each: self.children.get(each, ()))
 
     def path(self, iri: str) -> list[str]:
         """IRIs by the shortest way from the root."""
@@ -79,11 +86,11 @@ class Taxonomy(Struct, frozen=True, dict=True):
 
     def current(self, iri: str) -> str:
         """The concept that has taken this one's place, or else this one."""
-        return _reachable(iri, lambda each: filter(None, [self.concepts[each].replaced_by]))[-1]
+        return reachable(iri, lambda each: filter(None, [self.concepts[each].replaced_by]))[-1]
 
     def concept_of(self, folder: Folder) -> str | None:
         """The concept that examples from this folder show."""
-        return self._by_folder.get(folder)
+        return self._by_folder.get(_composed(folder))
 
     def named(self, name: str) -> list[str]:
         """Every concept with this IRI, name, label or synonym. Retired ones only if no other."""
@@ -128,18 +135,25 @@ class Taxonomy(Struct, frozen=True, dict=True):
 
     @cached_property
     def _by_folder(self) -> dict[Folder, str]:
-        return {folder: each.iri for each in self.concepts.values() for folder in each.folders}
+        concepts = self.concepts.values()
+        return {_composed(folder): each.iri for each in concepts for folder in each.folders}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for concept in self.concepts.values():
-            for name in {fold(each) for each in (concept.name, concept.label, *concept.synonyms)}:
+            names = [concept.name, concept.label, local_name(concept.iri), *concept.synonyms]
+            names += [folder[-1] for folder in concept.folders if folder]
+            for name in dict.fromkeys(map(fold, names)):
                 index[name].append(concept.iri)
         return dict(index)
 
 
-def _reachable(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+def _composed(folder: Folder) -> Folder:
+    return tuple(unicodedata.normalize("NFC", name) for name in folder)
+
+
+def reachable(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:
     """Breadth first, each node once."""
     order, seen = [start], {start}
     for node in order:
