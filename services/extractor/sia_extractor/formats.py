@@ -1,5 +1,6 @@
 """Which file formats are read, how they are recognised, and how each is decoded cheaply."""
 
+import io
 import struct
 import warnings
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from PIL import (
 )
 from PIL.ImageFile import ImageFile
 
+from sia_extractor import containers
 from sia_shared.errors import BadInput, TooLarge
 
 READERS = (
@@ -57,6 +59,7 @@ DAMAGE = (
     SyntaxError,
     ValueError,
     TypeError,
+    AttributeError,
     LookupError,
     ArithmeticError,
     RuntimeError,
@@ -68,7 +71,8 @@ pillow_heif.register_heif_opener(decode_threads=1, thumbnails=False)
 AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 # Photo editors write more XMP into a PNG than the one megabyte that Pillow allows.
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+# Pillow warns of broken tags, which are left out, and of large images, which have their own limit.
+warnings.filterwarnings("ignore", module=r"PIL\.(Image|TiffImagePlugin|JpegImagePlugin)$")
 
 
 @contextmanager
@@ -78,11 +82,15 @@ def open_page(file: BinaryIO, page: int, max_pixels: int) -> Iterator[tuple[Imag
     # Pillow's own guard stays, for the readers that allocate while opening, but never below ours.
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, max_pixels)
     try:
-        with Image.open(file, formats=candidates) as image:
+        if "HEIF" in candidates and (missing := containers.missing_heif_bytes(file)):
+            raise EOFError(f"{missing:,} bytes are missing")
+        with _open(file, candidates) as image:
             _check_size(image, max_pixels)
             pages = getattr(image, "n_frames", 1)
             _turn_to(image, page, pages)
             _check_size(image, max_pixels)
+            if image.format == "JPEG2000":
+                image.info["icc_profile"] = containers.jp2_profile(file)
             yield image, pages
     except Image.DecompressionBombError as error:
         raise _too_many_pixels("The image", max_pixels) from error
@@ -106,6 +114,17 @@ def _recognize(file: BinaryIO) -> list[str]:
     kind = next((name for sign, name in UNSUPPORTED.items() if start.startswith(sign)), None)
     cause = f"{kind} files are not supported" if kind else "The file is not a supported image"
     raise BadInput(f"{cause}. Use one of {', '.join(FORMATS)}.")
+
+
+def _open(file: BinaryIO, candidates: list[str]) -> ImageFile:
+    try:
+        return Image.open(file, formats=candidates)
+    except ValueError as error:
+        if "Invalid Exif payload" not in str(error):
+            raise
+    # libavif refuses a good picture for its broken EXIF, but passes over an item of unknown type.
+    file.seek(0)
+    return Image.open(io.BytesIO(file.read().replace(b"Exif", b"skip", 1)), formats=candidates)
 
 
 def _check_size(image: ImageFile, max_pixels: int) -> None:

@@ -22,7 +22,7 @@ _DESCRIBERS = {
 def describe(pixels: Bytes) -> Vectors:
     """All seven vectors of an RGB image, height x width x 3, of any size from one pixel up."""
     # Separate planes let the kernels' row loops vectorise, and give each kernel one signature.
-    planes = np.stack(cv2.split(pixels))
+    planes = np.stack(cv2.split(pixels), dtype=np.uint8)
     return {
         name: describer(planes).astype(DESCRIPTORS[name].dtype)
         for name, describer in _DESCRIBERS.items()

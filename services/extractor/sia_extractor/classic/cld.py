@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sia_extractor.classic.grid import cell_sums, stretch
+from sia_extractor.classic.grid import areas, cell_sums, stretch
 from sia_extractor.classic.kernel import Bytes, Integers, Reals, kernel
 
 # The orthonormal DCT-II to seven significant digits, as the reference holds it.
@@ -36,7 +36,7 @@ def _thumbnail(planes: Bytes) -> Integers:
     ycbcr = np.empty_like(planes)
     _to_ycbcr(planes, ycbcr)
     rows, columns = ((np.arange(9) * length + 7) // 8 for length in planes.shape[1:])
-    return cell_sums(ycbcr, rows, columns) // np.outer(np.diff(rows), np.diff(columns))
+    return cell_sums(ycbcr, rows, columns) // areas(rows, columns)
 
 
 @kernel

@@ -28,7 +28,8 @@ def describe(planes: Bytes) -> Reals:
     counts = np.zeros(256, np.uint64)
     _count_windows(bins, np.empty((WINDOW, 256), np.uint64), counts)
     windows = (bins.shape[0] - WINDOW + 1) * (bins.shape[1] - WINDOW + 1)
-    return np.minimum(np.floor(np.interp(counts / windows, SHARES, CODES)), 255)
+    codes: Reals = np.interp(counts / windows, SHARES, CODES) // 1
+    return codes.clip(max=255)
 
 
 def _subsample(planes: Bytes) -> Bytes:

@@ -24,7 +24,7 @@ LEVELS = np.array(
 
 
 def describe(planes: Bytes) -> Integers:
-    grey = np.empty(planes.shape[1:], np.uint8)
+    grey: Bytes = np.empty_like(planes[0])
     _to_grey(planes, grey)
     grey = _enlarge(grey)
     height, width = grey.shape

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sia_extractor.classic import fuzzy
-from sia_extractor.classic.grid import cell_sums, cuts, even
+from sia_extractor.classic.grid import areas, cell_sums, cuts, even
 from sia_extractor.classic.kernel import Bytes, Integers, Reals, kernel
 
 # Where a band's energy goes from low to high: top against bottom, left against right, diagonal.
@@ -30,7 +30,7 @@ def describe(planes: Bytes) -> Integers:
     grey = np.empty((1, height, width), np.uint8)
     _to_grey(planes, grey)
     rows, columns = _cells(height), _cells(width)
-    means = cell_sums(grey, rows, columns)[0] / np.outer(np.diff(rows), np.diff(columns))
+    means = cell_sums(grey, rows, columns)[0] / areas(rows, columns)
     energies = np.zeros((3, len(rows) // 4, len(columns) // 4))
     _add_squared_details(means, energies)
     classes = _classes(np.sqrt(energies / 4))
@@ -67,7 +67,7 @@ def _add_squared_details(means: Reals, energies: Reals) -> None:
 
 
 def _classes(energies: Reals) -> Reals:
-    """A class has a bit for each band, set if it is high, and the least of the three memberships."""
+    """A class has a bit for each band, set for high energy. Its weakest membership counts."""
     classes = np.ones_like(energies[:1])
     for energy, (start, end) in zip(energies, RAMPS, strict=True):
         high = ((energy - start) / (end - start)).clip(0, 1)

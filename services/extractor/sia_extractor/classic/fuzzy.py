@@ -11,7 +11,7 @@ HUES = 7  # red, orange, yellow, green, cyan, blue, magenta: each light, normal 
 
 # Across each ramp one fuzzy set fades into the next. Hue ends where it began, in red.
 HUE_RAMPS = ((5, 10), (35, 50), (70, 85), (150, 165), (195, 205), (265, 280), (315, 330))
-HUE_POSITION = sum(np.interp(np.arange(360), ramp, (0, 1)) for ramp in HUE_RAMPS)
+HUE_POSITION = np.sum([np.interp(np.arange(360), ramp, (0, 1)) for ramp in HUE_RAMPS], axis=0)
 ABOVE_LOW, ABOVE_MID, ABOVE_HALF = (
     np.interp(np.arange(256), ramp, (0, 1)) for ramp in ((10, 75), (180, 220), (68, 188))
 )

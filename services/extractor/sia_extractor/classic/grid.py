@@ -14,6 +14,10 @@ def cuts(count: int, size: int) -> Integers:
     return np.arange(count + 1) * size
 
 
+def areas(rows: Integers, columns: Integers) -> Integers:
+    return np.outer(np.diff(rows), np.diff(columns))
+
+
 def cell_sums(planes: Bytes, rows: Integers, columns: Integers) -> Integers:
     """Each plane's sum over each cell. `rows` and `columns` hold the cells' edges."""
     sums = np.empty((len(planes), len(rows) - 1, len(columns) - 1), np.int64)

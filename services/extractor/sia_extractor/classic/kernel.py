@@ -5,14 +5,14 @@ the last bit of a float, so there is no fast-math, and the order of terms in a f
 """
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
-Integers = NDArray[np.int64]
+Integers = NDArray[Any]  # of whichever width lets a loop vectorise
 Reals = NDArray[np.float64]
 
 P = ParamSpec("P")
@@ -21,5 +21,5 @@ R = TypeVar("R")
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compiles on first use. The disk cache watches one file: kernels call no other module's."""
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy")
     return cast(Callable[P, R], compiler(function))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sia_extractor.classic.bins import ColorBins
-from sia_extractor.classic.kernel import Bytes, Integers
+from sia_extractor.classic.kernel import Bytes, Integers, Reals
 
 # The least share of the image, in 2047ths, that earns each 4-bit code from 1 to 15.
 AMPLITUDES = np.array([1, 3, 10, 22, 41, 67, 102, 145, 198, 262, 336, 422, 520, 630, 753])
@@ -102,12 +102,13 @@ def _hue(red: Integers, green: Integers, blue: Integers) -> Integers:
         (red > blue, 5 + q),
         (green > red, 3 + q),
     )
-    turn = np.select(*zip(*sextants, strict=True), default=5 - q) / 6
-    return (turn * 255).astype(np.int64) // 16
+    conditions, positions = zip(*sextants, strict=True)
+    position: Reals = np.select(conditions, positions, default=5 - q)
+    return (position / 6 * 255).astype(np.int64) // 16
 
 
 def _tone(largest: Integers, smallest: Integers) -> Integers:
-    saturation = 255 * (largest - smallest) // np.maximum(largest, 1)
+    saturation: Integers = 255 * (largest - smallest) // np.maximum(largest, 1)
     return 16 * (4 * (largest // 64) + saturation // 64)
 
 

@@ -18,11 +18,12 @@ SLOPES = tuple(np.float32(math.tan((i + 0.5) * math.pi / DIRECTIONS)) for i in r
 
 
 def describe(planes: Bytes) -> Reals:
-    grey = np.empty(planes.shape[1:], np.uint8)
+    _, height, width = planes.shape
+    grey = np.empty((height, width), np.uint8)
     _to_grey(planes, grey)
-    scale = SIDE / max(grey.shape)
+    scale = SIDE / max(height, width)
     if scale < 1:
-        size = [max(1, round(length * scale)) for length in grey.shape[::-1]]
+        size = max(1, round(width * scale)), max(1, round(height * scale))
         grey = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8)
     return np.array([coarseness(grey), contrast(grey), *directions(grey)])
 
@@ -38,7 +39,8 @@ def _to_grey(planes: Bytes, grey: Bytes) -> None:
 
 def coarseness(grey: Bytes) -> float:
     """The mean over pixels of the window size at which the two sides differ most: 2 to 32."""
-    integral = cv2.integral(cv2.copyMakeBorder(grey, *[REACH] * 4, cv2.BORDER_REPLICATE))
+    padded = cv2.copyMakeBorder(grey, REACH, REACH, REACH, REACH, cv2.BORDER_REPLICATE)
+    integral = cv2.integral(padded)
     strongest, best = np.full(grey.shape, -1, np.int32), np.empty(grey.shape, np.int32)
     for scale in range(1, SCALES + 1):
         _try_window(integral, 2**scale, strongest, best)
@@ -95,6 +97,6 @@ def _bin_gradients(grey: Bytes, bins: Bytes) -> None:
                 dy += np.float32(grey[y + 2, x + i]) - np.float32(grey[y, x + i])
             steps = 0
             for i in range(len(SLOPES)):
-                steps += abs(dy) > abs(dx) * SLOPES[i]
+                steps += int(abs(dy) > abs(dx) * SLOPES[i])
             direction = (steps if dx * dy >= 0 else -steps) % DIRECTIONS
             bins[y, x] = direction if abs(dx) + abs(dy) >= 2 * LEAST_GRADIENT else DIRECTIONS
