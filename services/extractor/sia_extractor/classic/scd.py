@@ -108,8 +108,9 @@ def _hue(red: Integers, green: Integers, blue: Integers) -> Integers:
 
 
 def _tone(largest: Integers, smallest: Integers) -> Integers:
-    saturation: Integers = 255 * (largest - smallest) // np.maximum(largest, 1)
-    return 16 * (4 * (largest // 64) + saturation // 64)
+    saturation = 255 * (largest - smallest) // np.maximum(largest, 1)
+    tone: Integers = 4 * (largest // 64) + saturation // 64
+    return 16 * tone
 
 
 @cache
