@@ -63,7 +63,7 @@ def word_rows() -> Iterator[list[str]]:
     for line in lines("cntlist.rev"):
         word, sense, count = re.findall(r"(.+)%(\d).* (\d+)$", line)[0]
         uses[{"1": "n", "2": "v"}.get(sense, "") + fold(word)] += int(count)
-    senses = defaultdict(list)
+    senses: dict[str, list[str]] = defaultdict(list)
     for part, name in PARTS.items():
         for word, _, count, *rest in map(str.split, lines(f"index.{name}")):
             senses[part + fold(word)] += [part + offset for offset in rest[-int(count) :]]

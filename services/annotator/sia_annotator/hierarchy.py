@@ -83,10 +83,12 @@ def _without_cycles(concepts: Concepts) -> Concepts:
 
 
 def _below_live(concept: Concept, concepts: Concepts) -> Concept:
-    """The concept with each retired parent replaced by that one's own parents."""
+    """A concept in use takes the parents of a retired parent, which is then never answered."""
 
     def through_retired(iri: str) -> tuple[str, ...]:
         return concepts[iri].parents if iri == concept.iri or concepts[iri].retired else ()
 
+    if concept.retired:
+        return concept
     above = reachable(concept.iri, through_retired)[1:]
     return replace(concept, parents=tuple(sorted(p for p in above if not concepts[p].retired)))

@@ -16,7 +16,7 @@ WORDNET = "http://wordnet-rdf.princeton.edu/wn30/"
 
 def slug(name: str) -> str:
     """One spelling for names that differ in case, Unicode form or choice of separator."""
-    plain = unicodedata.normalize("NFC", name.strip()).casefold()
+    plain = unicodedata.normalize("NFKC", name.strip()).casefold()
     return escape(re.sub(r"[\s_\-]+", "-", plain))
 
 

@@ -23,7 +23,7 @@ class Placement:
         self.concepts = dict(vocabulary.concepts) if vocabulary else {}
         self.placed: dict[Folder, str | None] = {}
         self.strays: set[str] = set()
-        """New concepts with no parent folder."""
+        """Concepts of folders that nothing holds. None of them can be the others' root."""
 
     def waits(self, folder: Folder) -> bool:
         """Whether the folder could mean several concepts."""
@@ -47,11 +47,6 @@ class Placement:
             concept = iris.named_concept(name, local_name(name))
         else:
             concept = iris.named_concept(iris.mint(*folder), folder[-1])
-        # A retired concept keeps its IRI and gets no examples.
-        while concept.iri in self.concepts and self.concepts[concept.iri].retired:
-            concept = replace(concept, iri=f"{concept.iri}_")
-        if not parent:
-            self.strays.add(concept.iri)
         return self._add(concept, parent)
 
     def _add_sense(self, id: str, parent: str | None) -> str:
@@ -63,7 +58,12 @@ class Placement:
         return self._add(iris.wordnet_concept(id), None if parent in kinds else parent)
 
     def _add(self, concept: Concept, parent: str | None) -> str:
+        # A retired concept keeps its IRI and gets no examples.
+        while concept.iri in self.concepts and self.concepts[concept.iri].retired:
+            concept = replace(concept, iri=f"{concept.iri}_")
         concept = self.concepts.setdefault(concept.iri, concept)
-        if parent and parent not in concept.parents:
+        if not parent:
+            self.strays.add(concept.iri)
+        elif parent not in concept.parents:
             self.concepts[concept.iri] = replace(concept, parents=(*concept.parents, parent))
         return concept.iri

@@ -13,13 +13,16 @@ from sia_shared.semantics import (
 from sia_shared.taxonomy import Folder, Taxonomy
 
 SENSES_OFFERED = 3
+ADVISED = 100
+"""How many unmatched folders get candidates, each of which costs a scan of the vocabulary."""
 
 
 def report(
     taxonomy: Taxonomy, placement: Placement, previous: Taxonomy | None, *, wordnet: bool
 ) -> VocabularyReport:
     known = placement.vocabulary
-    matches, unmatched, ambiguous = [], [], []
+    matches, ambiguous = [], []
+    unmatched: list[FolderProblem] = []
     for folder, iri in sorted(placement.placed.items()):
         path = "/".join(folder)
         if folder in placement.senses:
@@ -28,7 +31,7 @@ def report(
             choices = _concepts(placement.found[folder], taxonomy)
             ambiguous.append(FolderProblem(folder=path, candidates=choices))
         elif (known or wordnet) and folder in placement.names and not placement.found.get(folder):
-            choices = _concepts(known.nearest(folder[-1]), known) if known else _senses(folder[-1])
+            choices = _nearest(folder[-1], known) if len(unmatched) < ADVISED else ()
             if iri and not taxonomy.concepts[iri].by_hand:
                 unmatched.append(FolderProblem(folder=path, candidates=choices))
     live = [iri for iri, concept in taxonomy.concepts.items() if not concept.retired]
@@ -51,6 +54,10 @@ def _match(folder: Folder, sense: Sense) -> WordNetMatch:
         definition=synset.gloss,
         guess=sense.guess,
     )
+
+
+def _nearest(name: str, known: Taxonomy | None) -> tuple[Choice, ...]:
+    return _concepts(known.nearest(name), known) if known else _senses(name)
 
 
 def _concepts(found: list[str], taxonomy: Taxonomy) -> tuple[Choice, ...]:

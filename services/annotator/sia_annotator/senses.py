@@ -115,9 +115,13 @@ def choose(
     inside: dict[Folder, Counter[str]] = defaultdict(Counter)
     for folder, name in names.items():
         inside[folder[:-1]].update(name.weights().keys())
-    for folder in sorted(names, key=lambda each: (len(each), not names[each].exact, each)):
+    # Outer folders choose first, and among equals those that need not guess.
+    for folder in sorted(names, key=lambda f: (len(f), not names[f].under(domain).exact, f)):
         outer = (chosen[folder[:n]].id for n in range(len(folder))[::-1] if folder[:n] in chosen)
         kind, owner = next(outer, domain), iris.mint(*folder)
+        # The folders inside it say more about a name than its neighbours do.
+        if any(inside[folder][id] > 1 for id in names[folder].exact):
+            kind = None
         fitting = names[folder].under(kind)
         free = [id for id in fitting.exact or fitting.near if owners.get(id, owner) == owner]
         if id := kept.get(folder) or max(free, key=inside[folder].__getitem__, default=None):

@@ -42,11 +42,10 @@ def complete(field: str, prefix: str, limit: int) -> list[Completion]:
     words = heapq.nlargest(20 * limit, wordnet.starting(key, part), key=lambda word: word.uses)
     found = [(key, id) for id in wordnet.senses(key, part)[:1] if not words]
     typed = [word for word in islice(wordnet.starting(key, part), 1) if word.key == key]
-    suited, others = [], []
     for word in dict.fromkeys([*typed, *words]):
-        sense = next((id for id in word.senses if _suits(id, field)), None)
-        (suited if sense else others).append((word.key, sense or word.senses[0]))
-    return [_completion(*each) for each in (found + suited + others)[:limit]]
+        found.append((word.key, max(word.senses, key=lambda id: _suits(id, field))))
+    found.sort(key=lambda each: not _suits(each[1], field))
+    return [_completion(*each) for each in found[:limit]]
 
 
 def _suits(id: str, field: str) -> bool:

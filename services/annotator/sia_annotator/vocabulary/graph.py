@@ -67,8 +67,6 @@ def from_xml(data: bytes) -> Graph:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise _unreadable("XML", error) from None
-    if etree.QName(root).localname.lower() == "html":
-        raise BadInput("the vocabulary is a web page; download the raw file instead")
     plain = etree.tostring(root, encoding="utf-8")
     if root.tag == f"{{{OWL}}}Ontology" and root.get(f"{{{RDF}}}about") is None:
         return _from_owl_xml(plain)

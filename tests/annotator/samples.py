@@ -1,0 +1,65 @@
+"""Small taxonomies and annotations that the annotator's tests share."""
+
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from sia_annotator.build import build
+from sia_shared.annotation import Annotation, Metadata, Region
+from sia_shared.descriptors import DESCRIPTORS
+
+STARTER = (files("sia_shared") / "starter" / "dogs.csv").read_bytes()
+
+
+def built(*folders, vocabulary=None, collection="things", overrides=None, previous=None, **options):
+    return build(
+        collection=collection,
+        vocabulary=vocabulary.encode() if isinstance(vocabulary, str) else vocabulary,
+        folders=[tuple(each.split("/")) if isinstance(each, str) else each for each in folders],
+        overrides=overrides or {},
+        previous=previous,
+        **options,
+    )
+
+
+def of_folder(taxonomy, folder):
+    return taxonomy.resolve(taxonomy.concept_of(tuple(folder.split("/"))))
+
+
+def named(taxonomy, name):
+    return taxonomy.resolve(taxonomy.find(name))
+
+
+@cache
+def dogs():
+    return built(vocabulary=STARTER, collection="dogs")[0]
+
+
+def finding(name, taxonomy):
+    if name is None:
+        return {"verdict": "unknown", "confidence": 0.0, "concept": None}
+    return {"verdict": "match", "confidence": 0.9, "concept": named(taxonomy or dogs(), name)}
+
+
+def annotation(name, taxonomy=None, **fields):
+    plain = {
+        "id": "a1",
+        "file": "photos/dog.jpg",
+        "collection": "dogs",
+        "revision": 1,
+        "created": datetime(2024, 5, 6, 7, 8, 9, 123456, UTC),
+        "metadata": Metadata(width=640, height=480),
+    }
+    return Annotation(**finding(name, taxonomy) | plain | fields)
+
+
+def region(name, box=(10, 20, 30, 40), taxonomy=None):
+    return Region(**finding(name, taxonomy), box=box, area=0.2)
+
+
+def vectors():
+    """Every descriptor, counting 0 to 7 over and over."""
+    counting = {name: np.arange(each.length) % 8 for name, each in DESCRIPTORS.items()}
+    return {name: vector.astype(DESCRIPTORS[name].dtype) for name, vector in counting.items()}
