@@ -1,0 +1,76 @@
+"""What fitting tells the user about their examples."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from sia_ranker.calibration import Trials, probabilities
+from sia_ranker.distances import Array
+from sia_ranker.examples import Example
+from sia_ranker.model import Model
+from sia_ranker.selection import Choice
+from sia_shared.descriptors import PROFILES
+from sia_shared.reports import Confusion, Duplicate, ExampleRef, FitReport, Suspect
+
+LISTED = 20
+SUSPICIOUS = 0.8
+
+
+def rate(hits: Sequence[bool] | Array) -> float | None:
+    return round(float(np.mean(hits)), 4) if len(hits) else None
+
+
+def confusions(outcomes: Iterable[tuple[str, str]]) -> tuple[Confusion, ...]:
+    """The commonest mistakes among pairs of a true concept and a first candidate."""
+    counts = Counter(sorted(pair for pair in outcomes if pair[0] != pair[1]))
+    return tuple(
+        Confusion(concept=concept, taken_for=taken_for, count=count)
+        for (concept, taken_for), count in counts.most_common(LISTED)
+    )
+
+
+def fit_report(
+    model: Model, examples: Sequence[Example], choice: Choice, trials: Trials, originals: Array
+) -> FitReport:
+    concepts, own = model.index.concepts, trials.answerable
+    outcomes = zip(trials.positions[own], trials.winners[own], strict=True)
+    twins = [
+        Duplicate(first=_ref(examples[first]), second=_ref(examples[at]))
+        for at, first in enumerate(originals)
+        if at != first
+    ]
+    return FitReport(
+        profile=model.profile,
+        concepts=len({example.concept for example in examples}),
+        examples=len(examples),
+        negatives=len(model.index.negatives),
+        held_out=int(own.sum()),
+        accuracy=rate(trials.right[own]),
+        descriptor_accuracy=choice.descriptor_accuracy,
+        weights={n: round(model.metric.weights.get(n, 0.0), 4) for n in PROFILES[model.profile]},
+        tree_score=choice.tree_score,
+        subspaces=model.metric.subspaces,
+        confused=confusions((examples[at].concept, concepts[winner]) for at, winner in outcomes),
+        mislabelled=_suspects(model, examples, trials),
+        duplicates=tuple(t for t in twins if t.first.concept == t.second.concept)[:LISTED],
+        conflicts=tuple(t for t in twins if t.first.concept != t.second.concept)[:LISTED],
+    )
+
+
+def _suspects(model: Model, examples: Sequence[Example], trials: Trials) -> tuple[Suspect, ...]:
+    limits = model.calibration
+    chances = probabilities(trials.distances, limits.temperature, limits.farthest)[:, 0]
+    suspects = np.flatnonzero(trials.answerable & ~trials.right & (chances >= SUSPICIOUS))
+    return tuple(
+        Suspect(
+            example=_ref(examples[trials.positions[at]]),
+            looks_like=model.index.concepts[trials.winners[at]],
+            probability=round(float(chances[at]), 4),
+        )
+        for at in sorted(suspects, key=lambda at: -chances[at])[:LISTED]
+    )
+
+
+def _ref(example: Example) -> ExampleRef:
+    return ExampleRef(id=example.id, file=example.file, concept=example.concept)
