@@ -26,12 +26,16 @@ def scannable(name: str, vectors: Array) -> Array:
     """The form that `distances` takes: bytes where possible, since they are scanned fastest."""
     descriptor = DESCRIPTORS[name]
     if descriptor.distance == "cosine":
-        steps = unit(vectors.astype(np.float32)) * (STEPS * descriptor.length**0.5)
-        return np.asarray(np.minimum(np.maximum(steps + 128.5, 0), 255), np.uint8)
+        return as_bytes(unit(vectors.astype(np.float32)))
     if np.dtype(descriptor.dtype).kind == "i":
         # Setting the positive and negative parts side by side keeps L1 as it is.
         return np.concatenate([vectors, -vectors], axis=-1).clip(0, 255).astype(np.uint8)
     return vectors.astype(descriptor.dtype)
+
+
+def as_bytes(units: Array) -> Array:
+    steps = units * (STEPS * units.shape[-1] ** 0.5) + 128.5
+    return np.asarray(np.minimum(np.maximum(steps, 0), 255), np.uint8)
 
 
 def distances(name: str, query: Array, rows: Array) -> Array:
@@ -56,8 +60,8 @@ def _l1(query: Array, rows: Array) -> Array:
     return _scan(query, rows, cv2.NORM_L1)
 
 
-def _cosine(query: Array, rows: Array) -> Array:
-    """One minus the cosine, which for unit vectors is half the squared Euclidean distance."""
+def cosine_distances(query: Array, rows: Array) -> Array:
+    """One minus the cosine, which for unit vectors `as_bytes` is half the squared Euclidean distance."""
     return _scan(query, rows, cv2.NORM_L2SQR) / (2 * STEPS**2 * len(query))
 
 
@@ -88,5 +92,5 @@ _BY_KIND: dict[str, Callable[[Array, Array], Array]] = {
     "layout": _layout,
     "tamura": _tamura,
     "tanimoto": _tanimoto,
-    "cosine": _cosine,
+    "cosine": cosine_distances,
 }

@@ -20,6 +20,7 @@ FOLDS = 6
 SHRINKAGE = {True: 0.75, False: 0.5}
 """By whether the descriptor is learned."""
 WHITENING_SAMPLE = 4000
+RUN = 4
 SCANNED = 4000
 """A fold's prototypes stand for all its examples, but only about this many are scanned."""
 
@@ -50,11 +51,14 @@ def spread(count: int, most: int) -> Array:
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
 
 
+def sample_runs(count: int, most: int) -> Array:
+    """About so many positions, in short runs: among sorted examples, a run shares a concept."""
+    return np.flatnonzero(np.isin(np.arange(count) // RUN, spread(count // RUN + 1, most // RUN)))
+
+
 def build_index(examples: Sequence[Example], shelf: Shelf, concepts: tuple[str, ...]) -> Index:
     """`shelf` holds the same examples, in the order of their labels."""
-    # Runs of neighbours, so that even among very many concepts the sample has pairs of one.
-    runs = spread(len(shelf) // 4 + 1, WHITENING_SAMPLE // 4)
-    sample = np.flatnonzero(np.isin(np.arange(len(shelf)) // 4, runs))
+    sample = sample_runs(len(shelf), WHITENING_SAMPLE)
     images, labels = [examples[at].vectors for at in sample], shelf.labels[sample]
     prototypes = {}
     for name, plain in shelf.rows.items():

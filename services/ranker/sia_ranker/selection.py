@@ -11,7 +11,14 @@ from sia_ranker.features import most_telling
 from sia_ranker.folds import Fold, spread
 from sia_ranker.metric import Comparisons, Metric
 from sia_ranker.vote import average_retrieval_rank
-from sia_ranker.weights import PRUNINGS, Pairs, in_proportion, sample_pairs, tree_weights
+from sia_ranker.weights import (
+    MODERATE_PRUNING,
+    PRUNINGS,
+    Pairs,
+    in_proportion,
+    sample_pairs,
+    tree_weights,
+)
 
 QUERIES = 150
 """Of each fold, at most."""
@@ -84,7 +91,7 @@ def choose(default: Metric, folds: Sequence[Fold]) -> Choice:
     best = rival if rival.beats(best) else best
 
     accuracy = {name: round(float(result.right.mean()), 4) for name, result in singles.items()}
-    return Choice(best.metric, accuracy, pairs.score(PRUNINGS[1]))
+    return Choice(best.metric, accuracy, pairs.score(MODERATE_PRUNING))
 
 
 def usual_weights(names: Sequence[str]) -> dict[str, float]:

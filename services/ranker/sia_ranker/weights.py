@@ -17,6 +17,7 @@ PAIRS = 1500
 """Of each kind, at most."""
 PRUNINGS = (0.03, 0.01, 0.003)
 """The bits of entropy that a split must save, for each pair in the tree."""
+MODERATE_PRUNING = PRUNINGS[1]
 FOLDS = 5
 
 
