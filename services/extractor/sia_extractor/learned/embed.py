@@ -1,0 +1,23 @@
+"""What a network makes of an image: a descriptor, or a vector for each patch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sia_extractor.learned.networks import NETWORKS
+from sia_extractor.learned.store import session
+
+
+def describe(pixels: NDArray[np.uint8], name: str, *, example: bool = False) -> NDArray[np.float16]:
+    """The descriptor `vit` or `dino`: a unit row a view. An example's first row is the query's."""
+    network = NETWORKS[name]
+    views = network.views if example else network.views[:1]
+    rows = [session(name).run(view.of(pixels, network.patch)) for view in views]
+    return np.array(rows, np.float16)
+
+
+def patches(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """Rows x columns of unit vectors that cover the image. Patches of one thing are alike."""
+    network = NETWORKS["regions"]
+    shown = network.views[0].of(pixels, network.patch)
+    tokens = session("regions").run(shown)[1:]
+    return tokens.reshape(shown.shape[0] // network.patch, shown.shape[1] // network.patch, -1)

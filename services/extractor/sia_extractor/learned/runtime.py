@@ -1,0 +1,23 @@
+"""Running a graph on ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+
+class Session:
+    """Uses one thread: an extractor a core does more than one extractor on many cores."""
+
+    def __init__(self, graph: Path | bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # Both would keep memory for every shape of image that comes by.
+        options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def run(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+        output: NDArray[np.float32] = self._session.run(None, {"pixels": pixels})[0]
+        return output
