@@ -18,7 +18,7 @@ class Neighbour(Struct, frozen=True, array_like=True):
     distance: float
 
 
-class Answer(Struct, frozen=True, array_like=True):
+class Answer(Struct, frozen=True):
     """Concepts are IRIs. `votes` holds the best five, whatever the verdict."""
 
     verdict: Verdict

@@ -33,3 +33,31 @@ class Unavailable(SiaError):
     """Redis, the blob store, the gateway or a model cannot be reached."""
 
     status = 503
+
+
+class Outage(Unavailable):
+    """A store is out of reach for now. Work that meets this waits instead of failing."""
+
+
+class Busy(SiaError):
+    """The backlog is over its budget."""
+
+    status = 429
+
+
+class Gone(SiaError):
+    status = 410
+
+
+class Unauthorized(SiaError):
+    status = 401
+
+
+class Forbidden(SiaError):
+    status = 403
+
+
+def from_status(status: int, message: str) -> SiaError:
+    """The error that an HTTP status stands for, so that it keeps its type across the wire."""
+    kinds = {kind.status: kind for kind in SiaError.__subclasses__()}
+    return kinds.get(status, SiaError)(message)

@@ -1,6 +1,7 @@
 """Settings, read from `SIA_*` environment variables."""
 
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
@@ -23,6 +24,7 @@ class Settings(BaseSettings):
     collection: str | None = None
     redis_url: SecretStr | None = None
     store_url: str | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     max_file_bytes: PositiveInt = GB
     max_pixels: PositiveInt = 250_000_000

@@ -31,9 +31,15 @@ def unpack(packed: bytes) -> Vectors:
     fields = msgspec.msgpack.decode(zlib.decompress(packed), type=dict[str, bytes])
     for fingerprint, data in fields.items():
         if descriptor := _BY_FINGERPRINT.get(fingerprint):
-            shape = (-1, descriptor.length) if descriptor.family == "learned" else (-1,)
-            vectors[descriptor.name] = np.frombuffer(data, descriptor.dtype).reshape(shape)
+            name = descriptor.name
+            vectors[name] = shaped(name, np.frombuffer(data, descriptor.dtype))
     return vectors
+
+
+def shaped(name: str, values: NDArray[Any]) -> NDArray[Any]:
+    descriptor = DESCRIPTORS[name]
+    learned = descriptor.family == "learned"
+    return values.reshape((-1, descriptor.length) if learned else descriptor.length)
 
 
 def covers(vectors: Vectors, names: Iterable[str]) -> bool:

@@ -1,0 +1,1 @@
+"""Celery, and the loop in which a worker claims, handles and commits jobs."""

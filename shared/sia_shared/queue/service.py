@@ -1,0 +1,88 @@
+"""Runs a service: one Celery worker for its quick queue, and another for its slow one."""
+
+import multiprocessing.connection
+import os
+import signal
+import socket
+import threading
+import warnings
+from collections.abc import Callable
+from functools import cache
+
+from celery import platforms, signals
+
+from sia_shared.queue.app import TASK, celery_app
+from sia_shared.queue.job import Handlers
+from sia_shared.queue.loop import Worker
+from sia_shared.settings import Settings
+from sia_shared.store.database import await_database
+from sia_shared.store.store import Store
+from sia_shared.work import SERVICES
+
+SLOW_MEMORY_KB = 400_000
+"""A process that slow work has grown past this is replaced, which gives the memory back."""
+
+Loader = Callable[[], Handlers]
+"""Imports and warms what a queue needs. It runs after the fork, which models do not survive."""
+
+
+def serve(service: str, settings: Settings, quick: Loader, slow: Loader, processes: int) -> None:
+    """Returns once both workers have stopped. Whichever stops first takes the other with it."""
+    await_database(settings)
+    # Celery warns root of pickled messages, which it is never allowed to accept here.
+    warnings.filterwarnings("ignore", category=platforms.SecurityWarning)
+    quick_queue, slow_queue = SERVICES[service]
+
+    def serve_slow() -> None:
+        platforms.set_pdeathsig("SIGKILL")
+        _work(settings, slow_queue, slow, 1, quick=False)
+
+    second = multiprocessing.get_context("fork").Process(target=serve_slow)
+    second.start()
+    stopping = threading.Event()
+
+    def follow() -> None:
+        multiprocessing.connection.wait([second.sentinel])
+        if not stopping.is_set():
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    def stop_second(**_: object) -> None:
+        if not stopping.is_set():
+            stopping.set()
+            second.terminate()
+
+    threading.Thread(target=follow, daemon=True).start()
+    signals.worker_shutting_down.connect(stop_second)
+    try:
+        _work(settings, quick_queue, quick, processes, quick=True)
+    finally:
+        stop_second()
+        second.join()
+
+
+def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick: bool) -> None:
+    app, handlers = celery_app(settings), cache(load)
+    worker = cache(lambda: Worker(Store(settings), queue, handlers))
+
+    def start(**_: object) -> None:
+        if quick:
+            handlers()
+        worker()
+
+    def wake() -> None:
+        worker().shift()
+
+    signals.worker_process_init.connect(start)
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    app.task(wake, name=TASK, time_limit=settings.quick_seconds if quick else settings.slow_seconds)
+    app.Worker(
+        hostname=f"{queue}.{os.getpid()}@{socket.gethostname()}",
+        queues=[f"sia.{queue}"],
+        pool_cls="prefork",
+        concurrency=processes,
+        max_memory_per_child=None if quick else SLOW_MEMORY_KB,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+        quiet=True,
+    ).start()

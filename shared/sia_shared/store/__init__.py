@@ -1,0 +1,1 @@
+"""Everything that SIA keeps, in Redis and the blob store."""

@@ -1,0 +1,145 @@
+"""The blob store: bytes kept under their SHA-256, in a folder or an S3 bucket."""
+
+import hashlib
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Protocol
+from urllib.parse import unquote, urlsplit
+
+from sia_shared.errors import NotFound, Outage
+from sia_shared.settings import DAY, Settings
+
+CHUNK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Content:
+    """Bytes on their way into the store."""
+
+    key: str
+    size: int
+    chunks: Callable[[], Iterable[bytes]]
+
+    @staticmethod
+    def of(data: bytes) -> "Content":
+        return Content(hashlib.sha256(data).hexdigest(), len(data), lambda: [data])
+
+    @staticmethod
+    def in_file(file: Any) -> "Content":
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        return Content.within(file, 0, size, hashlib.file_digest(file, "sha256").hexdigest())
+
+    @staticmethod
+    def within(file: IO[bytes], start: int, size: int, key: str) -> "Content":
+        def chunks() -> Iterator[bytes]:
+            file.seek(start)
+            for left in range(size, 0, -CHUNK):
+                yield file.read(min(left, CHUNK))
+
+        return Content(key, size, chunks)
+
+
+class BlobStore(Protocol):
+    """A missing blob raises NotFound; a store that cannot be used, Outage."""
+
+    def put(self, contents: Sequence[Content]) -> None:
+        """Returns once all of them would survive a power cut."""
+
+    def chunks(self, key: str) -> Iterator[bytes]: ...
+
+    def local(self, key: str) -> AbstractContextManager[Path]:
+        """The blob as a file on this machine."""
+
+    def delete(self, key: str) -> None: ...
+
+
+def open_blobs(settings: Settings) -> BlobStore:
+    url = urlsplit(settings.store_url or "")
+    if url.scheme not in ("", "file"):
+        from sia_shared.store.bucket import Bucket
+
+        return Bucket(url.geturl())
+    if url.scheme == "file":
+        return Folder(Path(unquote(url.path)))
+    return Folder(Path(settings.store_url or settings.home / "blobs"))
+
+
+@contextmanager
+def reported(key: str, *failures: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise NotFound(f"the blob store no longer has {key}") from None
+    except (OSError, *failures) as error:
+        raise Outage(f"the blob store cannot be used: {str(error).splitlines()[0]}") from error
+
+
+class Folder:
+    """Written here, not through obstore, whose local store does not sync to disk."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self._incoming = root, root / "incoming"
+        with reported(str(root)):
+            self._incoming.mkdir(parents=True, exist_ok=True)
+            for shard in range(256):
+                (root / f"{shard:02x}").mkdir(exist_ok=True)
+            _sync(root)
+            for leftover in self._incoming.iterdir():
+                with suppress(FileNotFoundError):
+                    if leftover.stat().st_mtime < time.time() - DAY:
+                        leftover.unlink()
+
+    def put(self, contents: Sequence[Content]) -> None:
+        try:
+            paths = [self._write(content) for content in contents]
+            for shard in {path.parent for path in paths}:
+                _sync(shard)
+        except OSError as error:
+            raise Outage(f"the blob store cannot be written: {error.strerror}") from error
+
+    def chunks(self, key: str) -> Iterator[bytes]:
+        with reported(key), self._path(key).open("rb", buffering=0) as file:
+            yield from iter(lambda: file.read(CHUNK), b"")
+
+    @contextmanager
+    def local(self, key: str) -> Iterator[Path]:
+        path = self._path(key)
+        with reported(key):
+            path.stat()
+        yield path
+
+    def delete(self, key: str) -> None:
+        with reported(key):
+            self._path(key).unlink(missing_ok=True)
+
+    def _path(self, key: str) -> Path:
+        return self._root / f"{key[:2]}/{key}"
+
+    def _write(self, content: Content) -> Path:
+        path = self._path(content.key)
+        if not path.exists():
+            descriptor, name = tempfile.mkstemp(dir=self._incoming)
+            try:
+                with os.fdopen(descriptor, "wb") as file:
+                    file.writelines(content.chunks())
+                    file.flush()
+                    os.fsync(descriptor)
+                Path(name).replace(path)
+            except BaseException:
+                Path(name).unlink()
+                raise
+        return path
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

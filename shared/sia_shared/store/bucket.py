@@ -1,0 +1,48 @@
+"""The blob store on S3, through obstore. Credentials and endpoint come from `AWS_*` variables."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
+
+from sia_shared.errors import BadInput
+from sia_shared.store.blobs import CHUNK, Content, reported
+
+SINGLE_REQUEST = 16 * CHUNK
+
+
+class Bucket:
+    def __init__(self, url: str) -> None:
+        if not url.startswith("s3://"):
+            raise BadInput("SIA_STORE_URL must be a folder, or s3://bucket/prefix")
+        # obstore would retry for minutes; the ledger does that better.
+        self._store = S3Store.from_url(
+            url, retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)}
+        )
+
+    def put(self, contents: Sequence[Content]) -> None:
+        for content in contents:
+            small = content.size <= SINGLE_REQUEST
+            data = b"".join(content.chunks()) if small else iter(content.chunks())
+            with reported(content.key, BaseError):
+                self._store.put(content.key, data, use_multipart=not small)
+
+    def chunks(self, key: str) -> Iterator[bytes]:
+        with reported(key, BaseError):
+            yield from map(bytes, self._store.get(key).stream(CHUNK))
+
+    @contextmanager
+    def local(self, key: str) -> Iterator[Path]:
+        with NamedTemporaryFile() as file:
+            with reported(key):
+                file.writelines(self.chunks(key))
+                file.flush()
+            yield Path(file.name)
+
+    def delete(self, key: str) -> None:
+        with reported(key, BaseError):
+            self._store.delete(key)

@@ -1,0 +1,14 @@
+"""Format versions. Raise one only together with a migration, tested on `tests/fixtures`."""
+
+from sia_shared.errors import Conflict
+
+STORE_FORMAT = 1
+ARCHIVE_FORMAT = 1
+
+
+def refuse_newer(found: int, known: int, what: str) -> None:
+    if found > known:
+        raise Conflict(
+            f"{what} has format version {found}, and this SIA reads up to version {known}: "
+            "upgrade SIA"
+        )
