@@ -27,6 +27,7 @@ class Picture:
 
     pixels: NDArray[np.uint8]
     metadata: Metadata
+    file_size: int
 
 
 def decode(
@@ -44,6 +45,8 @@ def decode(
     that upright size, to which `box` and the metadata then refer.
     """
     file = io.BytesIO(source) if isinstance(source, bytes) else source
+    file_size = file.seek(0, io.SEEK_END)
+    file.seek(0)
     with formats.open_page(file, page, max_pixels) as (image, pages):
         flatten = Flattener.of(image)
         exif = metadata.read_exif(image)
@@ -58,7 +61,7 @@ def decode(
         bounds = left // scale, top // scale, -(-right // scale), -(-bottom // scale)
         pixels = resize.fit(_cut(loaded, bounds, flatten, side), side)
         pixels = srgb.convert(pixels, image.info.get("icc_profile"))
-    return Picture(orientation.to_upright(pixels), facts)
+    return Picture(orientation.to_upright(pixels), facts, file_size)
 
 
 def _locate(box: Box | None, full_size: tuple[int, int], size: tuple[int, int]) -> Bounds:

@@ -1,0 +1,24 @@
+"""From pixels to the descriptors that are asked for."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sia_extractor import classic, learned
+from sia_shared.descriptors import CLASSIC
+from sia_shared.vectors import Vectors
+
+
+def describe(
+    pixels: NDArray[np.uint8], names: Collection[str], *, example: bool = False
+) -> Vectors:
+    """An `example` may get further views in its learned vectors."""
+    vectors = classic.describe(pixels) if set(names) & set(CLASSIC) else {}
+    for name in models(names):
+        vectors[name] = learned.describe(pixels, name, example=example)
+    return vectors
+
+
+def models(names: Collection[str]) -> list[str]:
+    return [name for name in names if name not in CLASSIC]

@@ -1,0 +1,1 @@
+"""The handlers of this service's jobs. Each queue has a module, whose `load` returns them."""

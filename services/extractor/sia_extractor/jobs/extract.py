@@ -1,0 +1,121 @@
+"""The `extract` queue: whatever needs an image's pixels."""
+
+from collections.abc import Iterable
+from dataclasses import replace as amend
+
+import cv2
+import numpy as np
+from filelock import FileLock
+from msgspec.structs import replace
+
+from sia_extractor import learned, preview
+from sia_extractor.describe import describe, models
+from sia_extractor.jobs import images, subjects
+from sia_shared import settings, work
+from sia_shared.descriptors import CLASSIC, PROFILES
+from sia_shared.queue.job import Done, Handlers, Job, Outcome
+from sia_shared.records import Part
+from sia_shared.vectors import pack, unpack
+
+
+def load() -> Handlers:
+    cv2.setNumThreads(1)
+    cache = settings.load().cache
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / "kernels.lock"):  # one process compiles, and the others load its work
+        describe(np.zeros((8, 8, 3), np.uint8), CLASSIC)
+    if learned.ready("vit"):
+        describe(np.zeros((8, 8, 3), np.uint8), ["vit"])
+    return {
+        work.Describe: describe_draft,
+        work.Draw: draw,
+        work.DescribeExample: describe_example,
+        work.Measure: measure,
+        work.DescribeQuery: describe_query,
+        work.Preview: make_preview,
+    }
+
+
+def describe_draft(message: work.Describe, job: Job) -> Outcome:
+    draft, names = message.draft, PROFILES[message.profile]
+    splitting = draft.split and message.cause == "upload"
+    if first := _prepare(message, [*models(names), *["regions"] * splitting]):
+        return first
+    picture = images.load(job, draft.image)
+    whole = replace(draft.whole, vectors=pack(describe(picture.pixels, names)))
+    if splitting:
+        parts, foreground = subjects.propose(subjects.Frame.of(picture, draft.image.box), names)
+        whole = replace(whole, mask=job.keep(foreground))
+    else:
+        crops = (images.load(job, replace(draft.image, box=part.box)) for part in draft.regions)
+        vectors = (pack(describe(crop.pixels, names)) for crop in crops)
+        parts = tuple(replace(p, vectors=v) for p, v in zip(draft.regions, vectors, strict=True))
+    draft = replace(draft, whole=whole, regions=parts)
+    if not draft.metadata.format:
+        keep_gps = picture.metadata.gps and job.collection.settings.keep_gps
+        metadata = picture.metadata if keep_gps else amend(picture.metadata, gps=None)
+        draft = replace(draft, metadata=metadata, image=images.kept(job, draft.image, picture))
+    return work.Rank(draft, message.cause)
+
+
+def draw(message: work.Draw, job: Job) -> Outcome:
+    names = PROFILES[job.collection.profile]
+    if first := _prepare(message, [*models(names), "regions"]):
+        return first
+    record = job.store.annotations.get(message.annotation).record
+    frame = subjects.Frame.of(images.load(job, replace(record.image, box=None)))
+    part, mask = subjects.refine(frame, message.drawing, names)
+    drawn: Part = replace(part, drawn=True, mask=job.keep(mask))
+    return work.Rank(replace(record, regions=(drawn, *record.regions)), "drawing")
+
+
+def describe_example(message: work.DescribeExample, job: Job) -> Outcome:
+    """Computes only what is missing, so that learning a folder again costs little."""
+    examples = job.store.examples
+    stored = examples.get(job.collection, message.example.id)
+    example = stored or replace(message.example, added=job.created)
+    vectors = {}
+    for _, packed in examples.with_vectors(job.name, [example] if stored else []):
+        vectors = unpack(packed)
+    missing = [name for name in PROFILES[message.profile] if name not in vectors]
+    if missing and example.image and (stored or not message.again):
+        if first := _prepare(message, models(missing)):
+            return first
+        picture = images.load(job, example.image)
+        vectors |= describe(picture.pixels, missing, example=True)
+        example = replace(example, image=images.kept(job, example.image, picture))
+        job.require_collection()
+        if not message.again or examples.get(job.collection, example.id):
+            examples.save(job.transaction, job.name, example, pack(vectors))
+    return Done({"id": example.id, "new": stored is None})
+
+
+def measure(message: work.Measure, job: Job) -> Outcome:
+    names = PROFILES[message.profile]
+    if first := _prepare(message, models(names)):
+        return first
+    vectors = describe(images.load(job, message.image).pixels, names)
+    return Done({name: vectors[name].ravel().tolist() for name in names})
+
+
+def describe_query(message: work.DescribeQuery, job: Job) -> Outcome:
+    names = PROFILES[job.collection.profile]
+    if first := _prepare(message, models(names)):
+        return first
+    vectors = describe(images.load(job, message.image).pixels, names)
+    return replace(message.search, query=pack(vectors))
+
+
+def make_preview(message: work.Preview, job: Job) -> Outcome:
+    picture = images.load(job, message.image, message.side)
+    blob = job.transaction.put(preview.jpeg(picture.pixels, message.side))
+    job.transaction.do("attach", message.image.blob, message.name, blob)
+    return Done(work.Download(blob, "image/jpeg"))
+
+
+def _prepare(message: work.Work, needed: Iterable[str]) -> work.Prepare | None:
+    """A download may take longer than this queue allows, so it is a detour to the slow one."""
+    for model in needed:
+        if not learned.ready(model):
+            return work.Prepare(model, work.encode(message))
+    return None
