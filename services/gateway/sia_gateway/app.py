@@ -1,0 +1,87 @@
+"""The FastAPI application, and the server that runs it."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from types import FrameType
+
+import uvicorn
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
+
+from sia_gateway import chores, pages, problems
+from sia_gateway.guard import Guard
+from sia_gateway.routes import (
+    annotating,
+    annotations,
+    collections,
+    jobs,
+    keys,
+    learning,
+    operations,
+    review,
+    search,
+)
+from sia_gateway.waiting import Endings
+from sia_shared.settings import Settings
+from sia_shared.store.database import await_database, unsafe_settings
+from sia_shared.store.store import Store
+
+ROUTES = (annotating, jobs, annotations, search, review, learning, collections, keys)
+
+
+def create_app(store: Store) -> FastAPI:
+    endings = Endings(store.ledger)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        loop = asyncio.get_running_loop()
+        chores.install_starter(store)
+        chores.start(store, lambda ids: loop.call_soon_threadsafe(endings.notice, ids))
+        yield
+
+    app = FastAPI(
+        title="SIA",
+        summary="Semantic image annotation",
+        version=version("semantic-image-annotation"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.store, app.state.endings = store, endings
+    # This only documents the key. The guard checks it.
+    bearer = Depends(HTTPBearer(auto_error=False))
+    for module in ROUTES:
+        app.include_router(module.routes, dependencies=[bearer])
+    app.include_router(operations.routes)
+    pages.install(app)
+    problems.install(app)
+    app.add_middleware(Guard, store=store)
+    return app
+
+
+def serve(settings: Settings, listener: socket.socket) -> None:
+    await_database(settings)
+    store = Store(settings)
+    if wanted := unsafe_settings(store.database):
+        logging.getLogger("sia").warning("Redis can lose jobs without: %s", ", ".join(wanted))
+    app = create_app(store)
+
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            app.state.endings.closing = True
+            super().handle_exit(sig, frame)
+
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=20,
+    )
+    Server(config).run([listener])

@@ -1,0 +1,163 @@
+"""Teaching a collection: examples, a vocabulary, the fit, and how well it went."""
+
+import unicodedata
+from typing import Annotated
+
+from fastapi import Body, Query, Response
+
+from sia_gateway import views
+from sia_gateway.bodies import FILE_BODY, ImagesBody, OntologyBody
+from sia_gateway.call import JOB, Call, Curator, Id, Name, router
+from sia_gateway.routes.annotating import UPLOAD, lane_of, upload
+from sia_gateway.routes.annotations import Size, preview_of
+from sia_gateway.routes.collections import open_collection
+from sia_shared import starter
+from sia_shared.api import Example, Item, Lane, Learned, Text, Trial
+from sia_shared.descriptors import Profile
+from sia_shared.errors import BadInput, NotFound
+from sia_shared.records import Image, StoredExample, identify
+from sia_shared.store.collections import CollectionState
+from sia_shared.store.ledger import Order, Ticket
+from sia_shared.work import Compile, DescribeExample, Evaluate, Forget
+
+routes = router("learning")
+
+
+@routes.post("/collections/{name}/examples", **UPLOAD)
+def add_examples(
+    call: Curator,
+    name: Name,
+    images: ImagesBody,
+    profile: Profile | None = None,
+    lane: Lane | None = None,
+) -> Response:
+    """Add examples, which count from the next fit. The folders in `file` name the concept.
+
+    Makes the collection if there is none. `profile` is the one that the fit will ask for.
+    """
+    examples = [_example(item, content.key) for item, content in images.files]
+    collection = open_collection(call, name, profile)
+    orders = [
+        Order(
+            Ticket("example", name, example.file),
+            DescribeExample(example, _allowed(collection, profile) or collection.profile),
+            lane_of(images, lane),
+            blobs=[content.key],
+            group=collection.uploads,
+        )
+        for example, (_, content) in zip(examples, images.files, strict=True)
+    ]
+    return upload(call, images, orders)
+
+
+@routes.post("/collections/{name}/fit", **JOB)
+def fit(call: Curator, name: Name, profile: Profile | None = None) -> Response:
+    """Learn from every example accepted so far. The job's result is what the fit found.
+
+    With another `profile`, the kept images are described again, and then it switches at once.
+    """
+    collection = call.store.collections.get(name)
+    work = Compile(_allowed(collection, profile))
+    return call.start(Order(Ticket("fit", name), work, group=collection.fits))
+
+
+@routes.get("/collections/{name}/fit", response_model=Learned)
+def learned(call: Curator, name: Name) -> Response:
+    """What the last fit found."""
+    return views.json(call.store.collections.learned(call.store.collections.get(name)))
+
+
+@routes.put("/collections/{name}/ontology", **JOB, openapi_extra=FILE_BODY)
+def load_ontology(call: Curator, name: Name, ontology: OntologyBody) -> Response:
+    """Load an OWL, SKOS or CSV vocabulary, then fit. Makes the collection if there is none."""
+    group, work = open_collection(call, name).fits, Compile(vocabulary=ontology.key)
+    order = Order(Ticket("fit", name), work, blobs=[ontology.key], group=group)
+    return call.start(order, [ontology])
+
+
+@routes.get("/collections/{name}/examples", response_model=list[Example])
+def examples(
+    call: Curator,
+    name: Name,
+    concept: Annotated[Text | None, Query(description="With its descendants")] = None,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=100_000)] = 1000,
+) -> Response:
+    """Examples, in order of `file`."""
+    collection = call.store.collections.get(name)
+    taxonomy = call.taxonomy(name) if collection.taxonomy or concept else None
+    wanted = set(taxonomy.descendants(taxonomy.find(concept))) if taxonomy and concept else None
+    shown = [
+        Example(
+            id=each.id,
+            file=each.file,
+            concept=each.concept_in(taxonomy) if taxonomy else None,
+            negative=each.negative,
+            box=each.image.box if each.image else None,
+            has_image=each.image is not None,
+        )
+        for each in call.store.examples.all(collection)
+    ]
+    chosen = [each for each in shown if wanted is None or each.concept in wanted]
+    return views.json(chosen[offset : offset + limit])
+
+
+@routes.get("/collections/{name}/examples/{id}/preview", response_class=Response)
+def example_preview(call: Curator, name: Name, id: Id, size: Size = "thumbnail") -> Response:
+    """The example as a JPEG. The starter's examples, whose ids begin `starter-`, have none."""
+    if image := _stored(call, name, id).image:
+        return preview_of(call, image, size)
+    raise NotFound("the starter's examples come without photos")
+
+
+@routes.delete("/collections/{name}/examples/{id}", **JOB)
+def forget_example(call: Curator, name: Name, id: Id) -> Response:
+    """Remove an example, then fit."""
+    return _forget(call, name, Forget(example=_stored(call, name, id).id))
+
+
+@routes.delete("/collections/{name}/concepts", **JOB)
+def forget_concept(call: Curator, name: Name, concept: Text) -> Response:
+    """Remove every example of a concept and its descendants, then fit."""
+    return _forget(call, name, Forget(concept=call.taxonomy(name).find(concept)))
+
+
+@routes.post("/collections/{name}/evaluations", **JOB)
+def evaluate(
+    call: Curator,
+    name: Name,
+    trials: Annotated[list[Trial], Body(min_length=1)],
+    experiments: bool = False,
+) -> Response:
+    """Score the collection on images described by `POST /v1/descriptions`. Teaches nothing.
+
+    `experiments` also repeats those of the thesis.
+    """
+    call.taxonomy(name)
+    return call.start(Order(Ticket("evaluate", name), Evaluate(tuple(trials), experiments)))
+
+
+def _example(item: Item, blob: str) -> StoredExample:
+    folder = item.folder
+    if not 0 < len(folder) <= 64:
+        raise BadInput(f"{item.file!r} must be in a folder that names its concept, as in cat/1.jpg")
+    spelling = [unicodedata.normalize("NFC", name) for name in (*folder, item.file)]
+    id = identify(spelling, blob, item.page, item.box)
+    return StoredExample(id, item.file, Image(blob, item.page, item.box), folder)
+
+
+def _allowed(collection: CollectionState, profile: Profile | None) -> Profile | None:
+    if collection.starter and profile:
+        starter.check_profile(profile)
+    return profile
+
+
+def _stored(call: Call, name: str, id: str) -> StoredExample:
+    if example := call.store.examples.get(call.store.collections.get(name), id):
+        return example
+    raise NotFound(f"{name} has no example {id}")
+
+
+def _forget(call: Call, name: str, work: Forget) -> Response:
+    group = call.store.collections.get(name).fits
+    return call.start(Order(Ticket("forget", name), work, group=group))

@@ -1,0 +1,185 @@
+"""Takes in request bodies as they stream: hashed, spooled, and held to the stated limits."""
+
+import hashlib
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic import TypeAdapter, ValidationError
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import MultipartParser, parse_options_header
+
+from sia_shared.api import Item
+from sia_shared.errors import BadInput, Outage, TooLarge
+from sia_shared.settings import MB, Settings
+from sia_shared.store.blobs import Content
+
+JSON_BYTES = 16 * MB
+IN_MEMORY = 16 * MB
+
+_read_items = TypeAdapter(list[Item]).validate_json
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+
+    @staticmethod
+    def of(settings: Settings, name: str, what: str) -> "Limit":
+        return Limit(getattr(settings, name), f"{what} (SIA_{name.upper()})")
+
+    def check(self, amount: int) -> None:
+        if amount > self.most:
+            raise TooLarge(f"over the limit of {self.most:,} {self.what}")
+
+
+JSON_LIMIT = Limit(JSON_BYTES, "bytes of JSON a request")
+
+
+async def limited(request: Request, limit: Limit) -> AsyncIterator[bytes]:
+    limit.check(int(request.headers.get("content-length", 0)))
+    size = 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        limit.check(size)
+        yield chunk
+
+
+class LimitedRoute(APIRoute):
+    """FastAPI would read a JSON body of any size into memory."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def read_first(request: Request) -> Response:
+            request._body = b"".join([chunk async for chunk in limited(request, JSON_LIMIT)])
+            request.scope["digest"] = hashlib.sha256(request._body).hexdigest()
+            return await handler(request)
+
+        return read_first if self.body_field else handler
+
+
+class Spool:
+    """The files of one request, one after another in one temporary file."""
+
+    def __init__(self, limit: Limit) -> None:
+        self.file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._limit, self._start, self._size, self._hash = limit, 0, 0, hashlib.sha256()
+
+    def write(self, data: bytes | memoryview) -> None:
+        self._size += len(data)
+        self._limit.check(self._size)
+        self._hash.update(data)
+        self.file.write(data)
+
+    def finish(self) -> Content:
+        self.file.flush()
+        content = Content.within(self.file, self._start, self._size, self._hash.hexdigest())
+        self._start, self._size, self._hash = self._start + self._size, 0, hashlib.sha256()
+        return content
+
+    async def take(self, request: Request) -> Content:
+        with _disk():
+            async for chunk in limited(request, self._limit):
+                self.write(chunk)
+            content = self.finish()
+        request.scope["digest"] = content.key
+        return content
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.file.close()
+
+
+class Form:
+    """A multipart body: several `files`, and perhaps `items`, which says more about each."""
+
+    def __init__(self, spool: Spool, settings: Settings) -> None:
+        self._spool, self._settings = spool, settings
+        self._files: list[tuple[str, Content]] = []
+        self._items = bytearray()
+        self._header = bytearray()
+        self._name: str | None = None
+        self._complete = False
+
+    async def take(self, request: Request, like: Item) -> list[tuple[Item, Content]]:
+        """Files that `items` does not describe take their box and page from `like`."""
+        options = parse_options_header(request.headers["content-type"])[1]
+        limit = Limit.of(self._settings, "max_request_bytes", "bytes a request")
+        try:
+            parser = MultipartParser(options.get(b"boundary", b""), self._callbacks())
+            with _disk():
+                async for chunk in limited(request, limit):
+                    parser.write(chunk)
+            if not self._complete or not self._files:
+                raise BadInput("the multipart body is cut short, or has no `files`")
+            items = _read_items(self._items) if self._items else None
+        except FormParserError as error:
+            raise BadInput(f"the multipart body is malformed: {error}") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise BadInput(f"items.{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        if items is None:
+            items = [replace(like, file=name or like.file) for name, _ in self._files]
+        if len(items) != len(self._files):
+            raise BadInput(f"there are {len(items)} items for {len(self._files)} files")
+        files = [(item, content) for item, (_, content) in zip(items, self._files, strict=True)]
+        request.scope["digest"] = repr([(item, content.key) for item, content in files])
+        return files
+
+    def _callbacks(self) -> Any:
+        def on_header(data: bytes, start: int, end: int) -> None:
+            self._header += data[start:end]
+
+        def on_end() -> None:
+            self._complete = True
+
+        return {
+            "on_header_field": on_header,
+            "on_header_value": on_header,
+            "on_header_end": self._end_header,
+            "on_part_begin": self._begin_part,
+            "on_part_data": self._add_data,
+            "on_part_end": self._end_part,
+            "on_end": on_end,
+        }
+
+    def _begin_part(self) -> None:
+        self._name = ""
+
+    def _end_header(self) -> None:
+        header, self._header = bytes(self._header), bytearray()
+        if not header.lower().startswith(b"content-disposition"):
+            return
+        options = parse_options_header(header)[1]
+        if options.get(b"name") == b"items":
+            self._name = None
+        elif options.get(b"name") == b"files":
+            self._name = options.get(b"filename", b"").decode(errors="replace")
+        else:
+            raise BadInput("the parts of a multipart upload must be called `files` or `items`")
+
+    def _add_data(self, data: bytes, start: int, end: int) -> None:
+        if self._name is None:
+            self._items += data[start:end]
+            JSON_LIMIT.check(len(self._items))
+        else:
+            self._spool.write(memoryview(data)[start:end])
+
+    def _end_part(self) -> None:
+        if self._name is not None:
+            self._files.append((self._name, self._spool.finish()))
+            Limit.of(self._settings, "max_files", "files a request").check(len(self._files))
+
+
+@contextmanager
+def _disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Outage(f"the gateway's disk cannot take the upload: {error.strerror}") from error
