@@ -1,1 +1,30 @@
-"""Semantic image annotation."""
+"""Semantic image annotation: `sia.Client(url)`, or `with sia.local() as client`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sia.client import Client
+    from sia.files import Outcome, Photo
+    from sia.system.local import local
+    from sia_shared.annotation import Annotation, Template
+    from sia_shared.errors import SiaError
+
+__all__ = ["Annotation", "Client", "Outcome", "Photo", "SiaError", "Template", "local"]
+
+_MODULES = {
+    "Annotation": "sia_shared.annotation",
+    "Client": "sia.client",
+    "Outcome": "sia.files",
+    "Photo": "sia.files",
+    "SiaError": "sia_shared.errors",
+    "Template": "sia_shared.annotation",
+    "local": "sia.system.local",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that the command line starts quickly."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'sia' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

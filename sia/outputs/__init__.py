@@ -7,6 +7,7 @@ from pathlib import Path
 from sia.files import Outcome, spelt
 from sia.outputs import per_image, table
 from sia.outputs.disk import write_stream, write_under
+from sia.printable import printable
 from sia_shared import formats
 from sia_shared.annotation import Annotation
 from sia_shared.errors import BadInput
@@ -51,7 +52,7 @@ class _Failures:
 
     def report(self, file: str, error: str) -> None:
         self.count += 1
-        print(table.printable(f"{file}: {error}"), file=sys.stderr)
+        print(printable(f"{file}: {error}"), file=sys.stderr)
 
     def sift(self, outcomes: Iterable[Outcome]) -> Iterator[tuple[Annotation, Path | None]]:
         for outcome in outcomes:

@@ -1,12 +1,12 @@
 """The table that people read, printed row by row."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
+from sia.printable import printable
 from sia_shared.annotation import Annotation
 from sia_shared.formats.findings import Placed, findings
 
@@ -19,8 +19,6 @@ VERDICTS = {
     "broader": ("some kind of", YELLOW),
     "unknown": ("unknown", DIM),
 }
-# Controls, line separators, changes of writing direction, and bytes that were never text.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def write(annotations: Iterable[Annotation], *, colour: bool) -> Iterator[bytes]:
@@ -39,11 +37,6 @@ def write(annotations: Iterable[Annotation], *, colour: bool) -> Iterator[bytes]
 def wants_colour() -> bool:
     refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     return sys.stdout.isatty() and not refused
-
-
-def printable(text: str) -> str:
-    """With whatever a terminal would obey written as its escape."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _row(annotation: Annotation, placed: Placed) -> list[tuple[str, str]]:

@@ -1,0 +1,5 @@
+"""`python -m sia`."""
+
+from sia.cli import main
+
+main()

@@ -1,0 +1,91 @@
+"""`sia demo`, `annotate` and `describe`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sia.cli import options, terminal
+from sia_shared.descriptors import Profile
+from sia_shared.errors import BadInput, NotFound
+
+if TYPE_CHECKING:
+    from sia import Client, Outcome
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Annotate")
+def demo() -> None:
+    """Annotate the packaged sample photos with the starter collection."""
+    from sia.cli.demo import run
+
+    run()
+
+
+@commands.command(rich_help_panel="Annotate")
+def annotate(
+    paths: options.Paths,
+    collection: options.Collection = None,
+    format: options.Format = "table",
+    output: options.Output = None,
+    boxes: options.Boxes = None,
+    regions: Annotated[bool, typer.Option("--regions", help="Find each subject too.")] = False,
+    masks: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each foreground there as a PNG.")
+    ] = None,
+    page: Annotated[int, typer.Option(min=1, help="Which page or frame to take.")] = 1,
+) -> None:
+    """Annotate photos. Run again, it goes on where it stopped."""
+    from sia import outputs
+    from sia.cli.inputs import Inputs
+
+    inputs = Inputs(paths, boxes, page=page)
+    streaming = output is None and format != "xmp" and sys.stdout.isatty()
+    with (
+        options.connect() as client,
+        terminal.progress("Annotating", inputs.count, shown=not streaming) as advance,
+    ):
+
+        def follow(outcomes: Iterator["Outcome"]) -> Iterator["Outcome"]:
+            for outcome in outcomes:
+                advance()
+                yield _with_mask(client, outcome, masks) if masks else outcome
+
+        outcomes = client.annotate_many(inputs.photos, collection, regions=regions or bool(masks))
+        failed = outputs.write(follow(outcomes), format, output, mpeg7=lambda a: client.mpeg7(a.id))
+    inputs.remark()
+    raise typer.Exit(1 if failed else 0)
+
+
+@commands.command(rich_help_panel="Annotate")
+def describe(
+    paths: options.Paths,
+    boxes: options.Boxes = None,
+    profile: Annotated[Profile, typer.Option(help="Which descriptors.")] = "classic",
+) -> None:
+    """Print each photo's descriptors as a line of JSON."""
+    from sia.cli.inputs import Inputs
+
+    inputs, failed = Inputs(paths, boxes), False
+    with options.connect() as client:
+        for line in client.describe(inputs.photos, profile):
+            failed |= "error" in line
+            terminal.json(line)
+    inputs.remark()
+    raise typer.Exit(1 if failed else 0)
+
+
+def _with_mask(client: "Client", outcome: "Outcome", folder: Path) -> "Outcome":
+    from sia.files import Outcome
+    from sia.outputs import write_under
+
+    if annotation := outcome.annotation:
+        box = "".join(f".{number}" for number in annotation.box or ())
+        try:
+            write_under(folder, outcome.file, f"{box}.png", client.mask(annotation.id))
+        except (BadInput, NotFound) as error:
+            return Outcome(outcome.file, outcome.path, error=str(error))
+    return outcome

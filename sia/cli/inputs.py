@@ -1,0 +1,53 @@
+"""The photos that a command was given, and what became of them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from sia.catalogue import labelled, with_boxes
+from sia.cli import terminal
+from sia.client.bulk import Sent
+from sia.files import Photo, Walk
+from sia_shared.errors import BadInput
+
+
+class Inputs:
+    """Raises at once, before any system is started, if there is nothing to send."""
+
+    def __init__(
+        self,
+        paths: list[Path],
+        boxes: Path | None = None,
+        labels: Path | None = None,
+        page: int = 1,
+    ) -> None:
+        self._walk, self.failed = Walk(paths), 0
+        listed = labelled(labels, paths[0] if paths else None) if labels else None
+        if next(iter(self._walk if listed is None else listed), None) is None:
+            self.remark()
+            raise BadInput(f"found no photo in {labels or ', '.join(map(str, paths))}")
+        photos: Iterable[Photo] = self._walk if listed is None else listed
+        self.count: Callable[[], int] = self._walk.count if listed is None else listed.__len__
+        if boxes:
+            photos = with_boxes(photos, boxes)
+        self.photos = photos if page == 1 else (replace(each, page=page) for each in photos)
+
+    @contextmanager
+    def following(self, doing: str) -> Iterator[Callable[[Sent], None]]:
+        """Yields a callback that shows progress and reports each photo that fails."""
+        with terminal.progress(doing, self.count) as advance:
+
+            def each(sent: Sent) -> None:
+                advance()
+                if sent.error:
+                    self.failed += 1
+                    terminal.note(f"{sent.photo.file}: {sent.error}")
+
+            yield each
+        self.remark()
+
+    def remark(self) -> None:
+        if skipped := self._walk.skipped:
+            counts = ", ".join(f"{reason}: {count}" for reason, count in skipped.items())
+            terminal.note(f"Passed over {skipped.total()} ({counts})")

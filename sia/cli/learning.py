@@ -1,0 +1,138 @@
+"""`sia learn`, `forget` and `evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sia.cli import options, terminal
+from sia_shared.descriptors import Profile
+from sia_shared.errors import BadInput
+
+commands = typer.Typer()
+
+Labels = Annotated[
+    Path | None, typer.Option(metavar="CSV", help="File and concept, in place of folders.")
+]
+
+
+@commands.command(rich_help_panel="Teach")
+def learn(
+    name: options.Name,
+    folder: Annotated[Path | None, typer.Argument(help="A folder a concept.")] = None,
+    profile: Annotated[Profile | None, typer.Option(help="fast, for a new collection.")] = None,
+    ontology: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A vocabulary: OWL, SKOS or CSV.")
+    ] = None,
+    wordnet: Annotated[
+        bool | None, typer.Option(help="Take hierarchy and glosses from WordNet.")
+    ] = None,
+    labels: Labels = None,
+    boxes: options.Boxes = None,
+    override: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FOLDER=CONCEPT", help="A WordNet id or word, an IRI, or none."),
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="Of the labels; en at first.")] = None,
+    precision: Annotated[
+        float | None, typer.Option(help="The share of answers that should be right; 0.95 at first.")
+    ] = None,
+    factor: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DESCRIPTOR=N", help="Strengthen one, or silence it with 0."),
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Make a collection from example photos, or add to one. Its settings are remembered."""
+    from sia.cli import reports
+    from sia.cli.inputs import Inputs
+    from sia.client.base import opened
+
+    if folder and not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder")
+    if ontology:
+        opened(ontology).close()
+    inputs = Inputs([folder] if folder else [], boxes, labels) if folder or labels else None
+    given = {"wordnet": wordnet, "language": language, "precision": precision}
+    changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    overrides, factors = options.pairs(override, "FOLDER=CONCEPT"), _factors(factor)
+    with options.connect() as client:
+        if not (inputs or ontology):
+            client.collection(name)  # with nothing to learn from, a mistyped name makes nothing
+        before = client.configure(name, profile=profile).settings
+        changes["overrides"] = before.overrides | dict(overrides)
+        changes["factors"] = before.factors | factors
+        with inputs.following("Learning") if inputs else terminal.progress("Learning") as each:
+            learned = client.learn(
+                name,
+                inputs.photos if inputs else (),
+                profile=profile,
+                ontology=ontology,
+                settings=changes,
+                each=each,
+            )
+        if json:
+            terminal.json(learned)
+        else:
+            reports.learned(name, learned, client.concepts(name))
+    raise typer.Exit(1 if inputs and inputs.failed else 0)
+
+
+@commands.command(rich_help_panel="Teach")
+def forget(
+    name: options.Name,
+    concept: Annotated[str | None, typer.Option(help="With everything below it.")] = None,
+    example: Annotated[str | None, typer.Option(help="Its file, or its id.")] = None,
+) -> None:
+    """Remove an example, or all of a concept's, and fit again."""
+    from sia.cli import reports
+
+    if bool(concept) == bool(example):
+        raise BadInput("give either --concept or --example")
+    with options.connect() as client, terminal.progress("Fitting"):
+        if concept:
+            learned = client.forget_concept(name, concept)
+        else:
+            ids = [each.id for each in client.examples(name) if example in (each.id, each.file)]
+            if len(ids) != 1:
+                which = (
+                    f"give one id: {', '.join(ids)}" if ids else "see `sia collections examples`"
+                )
+                raise BadInput(f"{name} has {len(ids)} examples called {example}; {which}")
+            learned = client.forget_example(name, ids[0])
+        nodes = client.concepts(name)
+    reports.learned(name, learned, nodes)
+
+
+@commands.command(rich_help_panel="Teach")
+def evaluate(
+    name: options.Name,
+    folder: Annotated[Path, typer.Argument(help="Other photos, in a folder a concept.")],
+    boxes: options.Boxes = None,
+    labels: Labels = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write an HTML page with the thesis's experiments."),
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Measure a collection on labelled photos. Stores and teaches nothing."""
+    from sia.cli import reports
+    from sia.cli.inputs import Inputs
+
+    inputs = Inputs([folder], boxes, labels)
+    with options.connect() as client, inputs.following("Evaluating") as each:
+        evaluation = client.evaluate(name, inputs.photos, experiments=bool(report), each=each)
+    (terminal.json if json else reports.evaluation)(evaluation)
+    if report:
+        from sia.report import write
+
+        terminal.note(f"Report: {write(evaluation, report, name)}")
+    raise typer.Exit(1 if inputs.failed else 0)
+
+
+def _factors(given: list[str] | None) -> dict[str, float]:
+    try:
+        return {name: float(value) for name, value in options.pairs(given, "DESCRIPTOR=N")}
+    except ValueError:
+        raise BadInput("a factor is a number, as in --factor cld=0") from None

@@ -1,0 +1,57 @@
+"""Options that several commands share, and the client that they all speak through."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from sia_shared.errors import BadInput
+
+if TYPE_CHECKING:
+    from sia.client import Client
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The collection.")]
+Id = Annotated[str, typer.Argument(metavar="IMAGE", help="An annotation's id, or its file.")]
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
+Collection = Annotated[
+    str | None,
+    typer.Option("--collection", "-c", help="By default SIA_COLLECTION, else the only one."),
+]
+Format = Annotated[
+    Literal["table", "jsonl", "mpeg7", "csv", "xmp", "coco", "jsonld"],
+    typer.Option("--format", "-f", help="mpeg7 and xmp are one file an image."),
+]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="A file, or a folder for mpeg7 and xmp.")
+]
+Boxes = Annotated[
+    Path | None, typer.Option(metavar="CSV", help="Where to look: file, x, y, width, height.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+
+def connect() -> AbstractContextManager["Client"]:
+    """The gateway at SIA_URL, or else the system of SIA_HOME."""
+    import sia
+    from sia_shared import settings
+
+    return sia.Client() if settings.load().url else sia.local()
+
+
+def pairs(given: list[str] | None, form: str) -> list[tuple[str, str]]:
+    parts = [each.partition("=") for each in given or ()]
+    if wrong := next((name for name, sign, _ in parts if not sign), None):
+        raise BadInput(f"{wrong!r} should look like {form}")
+    return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def numbers(text: str, form: str, *, count: int | None = None) -> Any:
+    """Whole numbers between commas or spaces: `count` of them, or else any number of pairs."""
+    words = text.replace(",", " ").split()
+    fits = len(words) == count if count else words and len(words) % 2 == 0
+    if not fits or not all(word.isdecimal() for word in words):
+        raise BadInput(f"{text!r} should look like {form}")
+    values = tuple(map(int, words))
+    return values if count else tuple(zip(values[::2], values[1::2], strict=True))

@@ -1,0 +1,115 @@
+"""What learning and evaluation found, for people to read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from sia.cli.terminal import percent, say, table
+from sia_shared.api import Learned, Node
+from sia_shared.reports import Evaluation, FitReport
+from sia_shared.semantics import FolderProblem, VocabularyReport
+
+FEW = 8
+
+
+def learned(name: str, found: Learned, nodes: Sequence[Node]) -> None:
+    if found.vocabulary:
+        _vocabulary(found.vocabulary)
+    if found.fit:
+        _fit(name, found.fit, {node.iri: node.label for node in nodes})
+    else:
+        say(f"{name} has {len(nodes)} concepts and no examples yet.")
+
+
+def evaluation(found: Evaluation) -> None:
+    if found.concepts:
+        rows = (
+            (each.label, each.queries, *map(percent, (each.top1, each.matched, each.precision)))
+            for each in found.concepts
+        )
+        table(("Concept", "Queries", "Top-1", "Match", "Precision"), rows)
+        say()
+        verdicts = (
+            (verdict, each.count, percent(each.coverage), percent(each.precision))
+            for verdict, each in found.verdicts.items()
+        )
+        table(("Verdict", "Queries", "Coverage", "Precision"), verdicts)
+        say()
+        say(f"{found.queries} queries, {found.profile} profile")
+        say(f"Top-1 {percent(found.top1)}, top-3 {percent(found.top3)}")
+        say(f"Right among match and broader answers, the root aside: {percent(found.precision)}")
+        say(f"Calibration error {found.calibration_error or 0:.3f}")
+    if found.strangers:
+        shares = ", ".join(f"{v} {percent(share)}" for v, share in found.stranger_verdicts.items())
+        say(f"{found.strangers} photos are of no concept that has examples: {shares}")
+
+
+def _vocabulary(report: VocabularyReport) -> None:
+    # A folder that carries its own id has left nothing to check.
+    matches = [each for each in report.wordnet if each.id not in each.folder]
+    _section(
+        f"WordNet, under {report.root} (change one with --override FOLDER=ID):",
+        (
+            f"{m.folder} -> {m.label}{' (a guess)' * m.guess}, {m.id}: {m.definition}"
+            for m in matches
+        ),
+    )
+    _section("Not in the vocabulary, so added as new concepts:", map(_folder, report.unmatched))
+    _section(
+        "Left out, since each could be several concepts (settle it with --override FOLDER=ID):",
+        map(_folder, report.ambiguous),
+    )
+    _section(
+        "Removed concepts:",
+        (
+            e.label + (f", replaced by {e.replaced_by}" if e.replaced_by else "")
+            for e in report.removed
+        ),
+    )
+
+
+def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
+    def label(iri: str) -> str:
+        return labels.get(iri, iri)
+
+    _section(
+        "Most confused:",
+        (
+            f"{label(c.concept)} taken for {label(c.taken_for)}: {c.count}"
+            for c in fit.confused[:FEW]
+        ),
+    )
+    _section(
+        "Perhaps mislabelled:",
+        (
+            f"{each.example.file} looks like {label(each.looks_like)} ({each.probability:.0%})"
+            for each in fit.mislabelled
+        ),
+    )
+    for title, pairs in (
+        ("The same photo under two concepts:", fit.conflicts),
+        ("Duplicates:", fit.duplicates),
+    ):
+        _section(title, (f"{pair.first.file} and {pair.second.file}" for pair in pairs))
+    say(f"{name}: {fit.concepts} concepts, {fit.examples} examples, {fit.profile} profile")
+    if fit.accuracy is None:
+        say("Cross-validated accuracy needs a concept with two examples or more")
+    else:
+        say(
+            f"Cross-validated accuracy {percent(fit.accuracy)}, on {fit.held_out} held-out examples"
+        )
+    weights = sorted(fit.weights.items(), key=lambda each: -each[1])
+    say("Descriptor weights: " + ", ".join(f"{each} {weight:.2f}" for each, weight in weights))
+    if fit.tree_score is not None:
+        say(f"The decision tree tells similar pairs from others in {percent(fit.tree_score)}")
+
+
+def _folder(problem: FolderProblem) -> str:
+    near = "; ".join(f"{' > '.join(each.path[-2:])} ({each.id})" for each in problem.candidates)
+    return problem.folder + (f", nearest: {near}" if near else "")
+
+
+def _section(title: str, lines: Iterable[str]) -> None:
+    if listed := list(lines):
+        say(title)
+        for line in listed:
+            say(f"  {line}")
+        say()

@@ -1,0 +1,198 @@
+"""`sia search`, `correct`, `region`, `template`, `words` and `discover`."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from sia.cli import options, terminal
+from sia_shared.errors import BadInput
+
+if TYPE_CHECKING:
+    from sia import Annotation, Client
+
+commands = typer.Typer()
+PANEL = "Review"
+
+Images = Annotated[list[str] | None, typer.Option(metavar="IMAGE", help="An id or a file.")]
+Strokes = Annotated[list[str] | None, typer.Option(metavar='"X,Y X,Y"', help="A stroke.")]
+Field = Literal["agents", "objects", "relations", "time", "place", "activity", "impressions"]
+
+
+@commands.command(rich_help_panel=PANEL)
+def search(
+    query: Annotated[list[str] | None, typer.Argument(help="Such as: terrier size:small")] = None,
+    collection: options.Collection = None,
+    image: Annotated[Path | None, typer.Option(help="Find photos like this one.")] = None,
+    like: Images = None,
+    unlike: Images = None,
+    by: Annotated[
+        Literal["image", "description"], typer.Option(help="What --like compares.")
+    ] = "image",
+    review: Annotated[
+        bool, typer.Option("--review", help="Unreviewed only, those that teach most first.")
+    ] = False,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="By default all, or 20 by likeness or for review.")
+    ] = None,
+    format: options.Format = "table",
+    output: options.Output = None,
+) -> None:
+    """Find stored annotations, and write their current answers in any format."""
+    from sia import outputs
+    from sia.files import Outcome
+
+    text, by_likeness = " ".join(query or ()), bool(image or like or unlike)
+    most = limit or (20 if by_likeness or review else None)
+    with options.connect() as client:
+        if by_likeness:
+            good, bad = (
+                [_id(client, e, collection) for e in each or ()] for each in (like, unlike)
+            )
+            hits = client.similar(
+                image or b"", collection, like=good, unlike=bad, by=by, query=text
+            )
+            found = (annotation for annotation, _ in hits)
+        else:
+            order: Literal["review", "oldest"] = "review" if review else "oldest"
+            pages = client.search(text, collection, order=order, page_size=min(most or 500, 500))
+            found = (annotation for annotation in pages)
+        outcomes = (Outcome(each.file, None, each) for each in islice(found, most))
+        failed = outputs.write(outcomes, format, output, mpeg7=lambda a: client.mpeg7(a.id))
+    raise typer.Exit(1 if failed else 0)
+
+
+@commands.command(rich_help_panel=PANEL)
+def correct(
+    image: options.Id,
+    concept: Annotated[str | None, typer.Argument(help="By default, the one answered.")] = None,
+    collection: options.Collection = None,
+    reject: Annotated[bool, typer.Option("--reject", help="It is not that concept.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take feedback back.")] = False,
+    region: Annotated[int | None, typer.Option(min=1, help="Counted from 1.")] = None,
+) -> None:
+    """Confirm, correct or reject an answer. The collection learns from it at once."""
+    position = region - 1 if region else None
+    with options.connect() as client:
+        id = _id(client, image, collection)
+        if undo:
+            _show(client.undo(id, concept, region=position))
+        else:
+            _show(client.feedback(id, concept, relevant=not reject, region=position))
+
+
+@commands.command(rich_help_panel=PANEL)
+def region(
+    image: options.Id,
+    collection: options.Collection = None,
+    box: Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Add this region.")] = None,
+    foreground: Strokes = None,
+    background: Strokes = None,
+    mask: Annotated[Path | None, typer.Option(help="Write its mask to this PNG.")] = None,
+    erase: Annotated[int | None, typer.Option(min=1, help="Remove this region.")] = None,
+) -> None:
+    """Mark a subject with a box and strokes, which GrabCut refines; or remove a region."""
+    from sia.outputs.disk import write_stream
+
+    if bool(box) == bool(erase):
+        raise BadInput("give either --box or --erase")
+    on, off = ([options.numbers(s, "X,Y X,Y") for s in e or ()] for e in (foreground, background))
+    with options.connect() as client:
+        id = _id(client, image, collection)
+        if erase:
+            return _show(client.erase(id, erase - 1))
+        _show(client.draw(id, options.numbers(box or "", "X,Y,W,H", count=4), on, off))
+        if mask:
+            write_stream([client.mask(id, 0)], mask)
+    return None
+
+
+@commands.command(rich_help_panel=PANEL)
+def template(
+    image: options.Id,
+    entries: Annotated[
+        list[str] | None, typer.Argument(metavar="[FIELD=TEXT]...", help="FIELD= empties one.")
+    ] = None,
+    collection: options.Collection = None,
+) -> None:
+    """Show an image's description and suggestions for it, or replace some of its fields."""
+    given = options.pairs(entries, "FIELD=TEXT")
+    with options.connect() as client:
+        found = client.template(id := _id(client, image, collection))
+        if wrong := {field for field, _ in given}.difference(found.fields):
+            raise BadInput(f"a template has no {wrong.pop()!r}; it has {', '.join(found.fields)}")
+        if given:
+            fields = {field: tuple(t for f, t in given if f == field) for field, _ in given}
+            client.fill(id, replace(found.written, **fields))
+            found = client.template(id)
+    rows = (
+        (
+            field,
+            "; ".join(getattr(found.written, field)),
+            "; ".join(f"{e.text} ({e.origin})" for e in found.suggested if e.field == field),
+        )
+        for field in found.fields
+    )
+    terminal.table(("Field", "Written", "Suggested"), rows)
+
+
+@commands.command(rich_help_panel=PANEL)
+def words(field: Field, prefix: str) -> None:
+    """Complete a word for a template's field, from WordNet."""
+    with options.connect() as client:
+        found = client.complete(field, prefix)
+    rows = (
+        (e.word, *(", ".join(each) for each in (e.synonyms, e.is_a, e.causes, e.entails)))
+        for e in found
+    )
+    terminal.table(("Word", "Synonyms", "Is a", "Causes", "Entails"), rows)
+
+
+@commands.command(rich_help_panel=PANEL)
+def discover(
+    collection: options.Collection = None,
+    group: Annotated[str | None, typer.Option(help="A group's id, to give it a --name.")] = None,
+    name: Annotated[str | None, typer.Option(help="The new concept.")] = None,
+    parent: Annotated[str | None, typer.Option(help="The concept that it goes under.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Group the unknown and unreviewed images, or turn a group into a new concept."""
+    if bool(group) != bool(name):
+        raise BadInput("--group and --name go together")
+    with options.connect() as client:
+        if group and name:
+            members = client.group(group).annotations
+            home = client.annotation(members[0]).collection
+            iri = client.name_concept(name, members, home, parent=parent)
+            return terminal.say(f"{name} ({iri}) has learned from {len(members)} images")
+        groups = client.discover(collection)
+    if json:
+        return terminal.json(groups)
+    if not groups:
+        return terminal.note("No group of unfamiliar images was found.")
+    rows = (
+        (each.id, each.size, f"{each.cohesion:.2f}", ", ".join(each.typical)) for each in groups
+    )
+    terminal.table(("Group", "Images", "Cohesion", "Typical"), rows)
+    return terminal.note("Make one a concept with: sia discover --group GROUP --name NAME")
+
+
+def _id(client: "Client", image: str, collection: str | None) -> str:
+    if re.fullmatch("[0-9a-f]{24}", image):
+        return image
+    query = 'file:"' + re.sub(r'["”\\*]', "?", image) + '"'
+    found = [each.id for each in client.search(query, collection) if each.file == image]
+    if len(found) != 1:
+        which = f"; give one id: {', '.join(found)}" if found else ""
+        raise BadInput(f"{len(found) or 'no'} annotations have the file {image!r}{which}")
+    return found[0]
+
+
+def _show(annotation: "Annotation") -> None:
+    from sia.outputs import table
+    from sia.outputs.disk import write_stream
+
+    write_stream(table.write([annotation], colour=table.wants_colour()), None)

@@ -1,0 +1,104 @@
+"""What every part of the client stands on: the connection, and the choice of a collection."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Self, TypeVar
+
+import msgspec
+
+from sia.client.transport import Transport, route
+from sia.files import Photo, Walk
+from sia_shared import settings
+from sia_shared.annotation import Annotation, Box
+from sia_shared.api import Collection, Job
+from sia_shared.errors import BadInput, NotFound
+
+T = TypeVar("T")
+PathLike = str | os.PathLike[str]
+Photos = PathLike | Iterable[PathLike | Photo]
+"""A file or a folder, or any number of files, folders and `Photo`s."""
+
+
+class Base:
+    def __init__(
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        window: int = 256,
+        patience: float = 120,
+        supervised: bool = False,
+    ) -> None:
+        """`window` photos are in flight at most; raise it to feed more than about ten extractors.
+
+        An outage is ridden out for `patience` seconds, but a gateway that has never been reached is
+        reported at once. So is a closed port if `supervised`: `sia up` keeps it open throughout.
+        """
+        self._settings = settings.load()
+        if not (url := url or self._settings.url):
+            raise BadInput("give the gateway's address, set SIA_URL, or use sia.local()")
+        if api_key is None and self._settings.api_key:
+            api_key = self._settings.api_key.get_secret_value()
+        self.url, self._window = url, window
+        self._http = Transport(url, api_key, patience, supervised)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def collections(self) -> list[Collection]:
+        return self._http.call(list[Collection], "GET", route("collections"))
+
+    def collection(self, name: str | None = None) -> Collection:
+        return self._http.call(Collection, "GET", self._in(name))
+
+    def _in(self, collection: str | None, *names: str) -> str:
+        if not (collection := collection or self._settings.collection):
+            known = [each.name for each in self.collections()]
+            if len(known) != 1:
+                choice = f"choose one of {', '.join(known)}" if known else "there is none yet"
+                raise BadInput(f"which collection? With -c or SIA_COLLECTION, {choice}")
+            [collection] = known
+        return route("collections", collection, *names)
+
+
+def photos_in(photos: Photos) -> Iterator[Photo]:
+    if isinstance(photos, str | os.PathLike):
+        photos = [photos]
+    paths = []
+    for each in photos:
+        if isinstance(each, Photo):
+            yield each
+        else:
+            paths.append(Path(each))
+    yield from Walk(paths)
+
+
+def result_of(job: Job, kind: type[T]) -> T:
+    return msgspec.convert(job.result, kind)
+
+
+def annotation_of(job: Job) -> Annotation:
+    if job.annotation is None:
+        raise NotFound("the annotation has been deleted")
+    return job.annotation
+
+
+def opened(path: PathLike | bytes) -> IO[bytes]:
+    if isinstance(path, bytes):
+        return io.BytesIO(path)
+    try:
+        return Path(path).open("rb")
+    except OSError as error:
+        raise BadInput(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+
+
+def box_text(box: Box | None) -> str | None:
+    return ",".join(map(str, box)) if box else None

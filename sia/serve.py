@@ -1,0 +1,56 @@
+"""The one module of this package that imports a service."""
+
+import os
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from sia_shared import logs
+from sia_shared.settings import Settings
+from sia_shared.work import SERVICES
+
+
+def gateway(settings: Settings, listener: socket.socket) -> None:
+    _prepare("gateway", settings)
+    from sia_gateway.app import serve
+
+    serve(settings, listener)
+
+
+def worker(service: str, settings: Settings, processes: int) -> None:
+    _prepare(service, settings)
+    from sia_shared.queue.service import serve
+
+    quick, slow = (partial(_handlers, service, queue) for queue in SERVICES[service])
+    serve(service, settings, quick, slow, processes)
+
+
+def downloads(
+    settings: Settings, models: Sequence[str]
+) -> Iterator[tuple[str, Callable[[], object]]]:
+    """What workers would otherwise fetch or compile on first use, each with its description."""
+    _confine(settings)
+    from sia_extractor import learned
+
+    for model in models:
+        if not learned.ready(model):
+            yield f"Fetching and building the {model} model", partial(learned.prepare, model)
+    yield "Compiling the descriptors", partial(_handlers, "extractor", "extract")
+
+
+def _handlers(service: str, queue: str) -> Any:
+    return import_module(f"sia_{service}.jobs.{queue}").load()
+
+
+def _prepare(service: str, settings: Settings) -> None:
+    logs.configure(service, settings.log_level)
+    _confine(settings)
+
+
+def _confine(settings: Settings) -> None:
+    """One thread a process, since processes are how we scale, and kernels in the user's cache."""
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ[variable] = "1"
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(settings.cache / "kernels"))

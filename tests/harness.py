@@ -1,0 +1,86 @@
+"""The real system for tests and benchmarks: `sia up` in a home of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import redis
+
+import sia
+from sia.system.home import Home
+
+SIA = [sys.executable, "-m", "sia"]
+
+
+def environment(**settings):
+    """Ours, with no `SIA_*` variable but the cache and these (`api_key=` sets SIA_API_KEY)."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("SIA_") or k == "SIA_CACHE"}
+    return kept | {f"SIA_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def run_sia(*arguments, **settings):
+    command = [*SIA, *map(str, arguments)]
+    return subprocess.run(
+        command, env=environment(**settings), capture_output=True, text=True, timeout=300
+    )
+
+
+def eventually(condition, seconds=60):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+@dataclass
+class System:
+    process: subprocess.Popen
+    home: Path
+    url: str
+    client: sia.Client
+    http: httpx.Client
+
+    def sia(self, *arguments, **settings):
+        return run_sia(*arguments, home=self.home, **settings)
+
+    def redis(self):
+        return redis.Redis.from_url(Home(self.home).running().redis_url, protocol=2)
+
+    def blobs(self):
+        return {path.name for path in (self.home / "blobs").glob("??/*")}
+
+
+@contextmanager
+def up(home, *arguments, **settings):
+    """Yields once every stage is ready. Its log is `home/up.log`."""
+    home.mkdir(parents=True, exist_ok=True)
+    key = settings.get("api_key")
+    with (home / "up.log").open("a") as log:
+        process = subprocess.Popen(
+            [*SIA, "up", "--port", "0", *map(str, arguments)],
+            env=environment(home=home, **settings),
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+        )
+    try:
+        found = re.search(r"http://\S+", process.stdout.readline())
+        assert found, (home / "up.log").read_text()
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        with (
+            sia.Client(found[0], key or "", supervised=True) as client,
+            httpx.Client(base_url=found[0], headers=headers, timeout=150, trust_env=False) as http,
+        ):
+            eventually(lambda: http.get("/readyz").is_success, 120)
+            yield System(process, home, found[0], client, http)
+    finally:
+        process.terminate()
+        process.communicate(timeout=90)
