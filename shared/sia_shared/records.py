@@ -104,6 +104,10 @@ class StoredExample(Struct, frozen=True, omit_defaults=True):
     negative: bool = False
     added: float = 0
 
+    @property
+    def blobs(self) -> list[str]:
+        return [self.image.blob] if self.image else []
+
     def concept_in(self, taxonomy: Taxonomy) -> str | None:
         if self.folder is not None:
             return taxonomy.concept_of(self.folder)

@@ -36,6 +36,7 @@ class Worker:
         threading.Thread(target=self._renew, daemon=True).start()
 
     def shift(self) -> None:
+        self._handlers()  # before any claim: a broken installation must fail no job
         deadline = time.monotonic() + SHIFT_SECONDS
         try:
             while self._batch() and time.monotonic() < deadline:

@@ -62,7 +62,7 @@ class Examples:
         self, transaction: Transaction, name: str, example: StoredExample, vectors: bytes
     ) -> None:
         self._release(transaction, name, example.id)
-        transaction.swap_blobs([], [example.image and example.image.blob])
+        transaction.swap_blobs([], example.blobs)
         transaction.do("HSET", key(name, "examples"), example.id, msgspec.msgpack.encode(example))
         transaction.do("HSET", key(name, "vectors"), example.id, vectors)
 
@@ -86,8 +86,7 @@ class Examples:
     def _release(self, transaction: Transaction, name: str, id: str) -> None:
         stored = self._database.hget(key(name, "examples"), id)
         transaction.expect(key(name, "examples"), id, stored)
-        image = _decode(stored).image if stored else None
-        transaction.swap_blobs([image and image.blob], [])
+        transaction.swap_blobs(_decode(stored).blobs if stored else [], [])
 
     def _packaged(self, collection: CollectionState) -> list[StoredExample]:
         if not collection.starter:

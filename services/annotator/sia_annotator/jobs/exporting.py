@@ -67,7 +67,7 @@ def _pack(job: Job, file: IO[bytes]) -> None:
 def _examples(job: Job) -> Lines:
     own = [example for example in job.store.examples.all(job.collection) if example.image]
     for example, vectors in job.store.examples.with_vectors(job.name, own):
-        yield archive.ExampleLine(example, vectors), [example.image.blob] if example.image else []
+        yield archive.ExampleLine(example, vectors), example.blobs
 
 
 def _annotations(job: Job) -> Lines:
