@@ -1,114 +1,116 @@
 """Probabilities and the limits of each verdict, learned from held-out examples alone."""
 
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from sia_ranker.distances import Array
 
-USUAL_TEMPERATURE = 0.06
+RIVALS = 32
+TRIAL = np.dtype(
+    [
+        ("position", np.intp),  # among the examples
+        ("answerable", bool),  # its concept has another example
+        ("winner", np.intp),
+        ("right", bool),
+        ("distances", np.float32, RIVALS),  # to the nearest concepts, ascending
+        ("cosine", np.float32),  # to the nearest prototype, before whitening
+        ("foreign_cosine", np.float32),  # the same, its own concept left out
+        ("foreign_example", np.float32),  # the distance to the nearest of another concept
+    ]
+)
+"""How one held-out example fared."""
+
+USUAL_TEMPERATURE = 0.03
 TEMPERATURES = USUAL_TEMPERATURE * np.geomspace(1 / 16, 16, 61)
-RIVALS = 16
-"""How many concepts of each trial are kept. The rest have next to no probability."""
-STRANGE = 0.01
-"""The share of a collection's own images that each test for `unknown` may refuse."""
-LEAST_COSINE = 0.3
-FARTHEST = 0.9
-COPY = 0.25
+PRIOR = 4
+"""How firmly the temperature is held to the usual one."""
+STRANGE = 0.015
+"""The share of a collection's own images that each of the two tests for `unknown` may refuse."""
+LONE_COSINES = (0.3, 0.45)
+"""Where no concept has two examples, the least cosine is kept in this range."""
+COPIES = (0.05, 0.2)
+"""Recompressing, resizing or trimming a photo moves it up to the second of these distances."""
 
 
 @dataclass(frozen=True)
-class Trials:
-    """How each held-out example fared: a row for each.
+class Softmax:
+    """Turns distances to concepts into probabilities. "None of these" lies at `farthest`.
 
-    `distances` are to the nearest concepts, ascending. The `other_` columns leave the example's
-    own concept out, and so show how an image of a concept never seen would fare.
-    """
-
-    positions: Array
-    answerable: Array
-    winners: Array
-    right: Array
-    distances: Array
-    cosines: Array
-    other_distances: Array
-    other_cosines: Array
-    other_examples: Array
-
-    @classmethod
-    def joined(cls, parts: list[Self]) -> Self:
-        nothing = np.empty(0, np.intp), np.empty(0, bool), np.empty(0), np.empty((0, RIVALS))
-        empty = cls(*(nothing[kind] for kind in (0, 1, 0, 1, 3, 2, 2, 2, 2)))
-        columns = ([getattr(part, f.name) for part in (empty, *parts)] for f in fields(cls))
-        return cls(*map(np.concatenate, columns))
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """An image is `unknown` past `farthest` from every concept, or under `least_cosine`.
-
-    A `match` needs `least_probability`, and the `least_likeness` that images of a related
-    concept never seen mostly lack. Within `copy` of an example, an image is that example.
+    Under the square root, a lead counts for less the farther the image is from everything, which
+    keeps confidence honest on photos taken unlike the examples.
     """
 
     temperature: float
     farthest: float
+
+    def __call__(self, distances: Array) -> Array:
+        """The distances ascend along the last axis."""
+        roots, limit = np.sqrt(np.maximum(distances, 0)), self.farthest**0.5
+        nearest = np.minimum(roots[..., :1], limit)
+        odds, none = (np.exp((nearest - each) / self.temperature) for each in (roots, limit))
+        return np.asarray(odds / (odds.sum(axis=-1, keepdims=True) + none))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """An image is `unknown` past the softmax's `farthest`, or under `least_cosine`.
+
+    A `match` needs `least_probability`, and the `least_familiarity` that images of a related
+    concept never seen often lack. Within `copy` of an example, an image is that example.
+    """
+
+    softmax: Softmax
     least_cosine: float
-    least_likeness: float
+    least_familiarity: float
     least_probability: float
     precision: float
     copy: float
 
 
-def probabilities(distances: Array, temperature: float, farthest: float) -> Array:
-    """A softmax over ascending distances, with a share left for "none of these" at `farthest`."""
-    nearest = np.minimum(distances[..., :1], farthest)
-    odds = np.exp((nearest - distances) / temperature)
-    none = np.exp((nearest - farthest) / temperature)
-    return np.asarray(odds / (odds.sum(axis=-1, keepdims=True) + none))
-
-
-def likeness(cosine: Array, distance: Array) -> Array:
+def familiarity(cosine: Array, distance: Array) -> Array:
     """Together the two tell a concept from its unseen relatives better than either does."""
     return np.asarray((cosine + 1 - distance) / 2)
 
 
-def fit_temperature(distances: Array, right: Array, farthest: float) -> tuple[float, Array]:
-    """The temperature that best predicts whether the winner is right, and each trial's loss.
+def calibrate(trials: Array, precision: float, orthogonal: float) -> Calibration:
+    """`orthogonal` is the distance to a prototype with which an image has nothing in common."""
+    own = trials[trials["answerable"]]
+    nearest = own["distances"][:, 0]
+    if len(own) > 1:
+        farthest = -floor(-nearest, STRANGE)
+        least_cosine = floor(own["cosine"], STRANGE)
+        # The share of own images given up for this: 5% at a precision of 0.95, 25% at 0.99.
+        least_familiarity = floor(familiarity(own["cosine"], nearest), 0.0025 / (1 - precision))
+    else:
+        farthest, least_familiarity = orthogonal, -orthogonal
+        least_cosine = float(np.clip(floor(trials["foreign_cosine"], 0.4), *LONE_COSINES))
+    softmax = fit_softmax(own["distances"], own["right"], farthest)
+    chances = softmax(own["distances"])[:, 0]
+    return Calibration(
+        softmax=softmax,
+        least_cosine=least_cosine,
+        least_familiarity=least_familiarity,
+        least_probability=least_probability(chances, own["right"], precision),
+        precision=precision,
+        copy=float(np.clip(floor(trials["foreign_example"], 0.02), *COPIES)),
+    )
+
+
+def fit_softmax(distances: Array, right: Array, farthest: float) -> Softmax:
+    """The one that best predicts whether the winner is right.
 
     Labels are smoothed and a prior is added, so that a few easy trials never bring certainty.
     """
     target = (right * len(right) + 1) / (len(right) + 2)
-    losses = []
-    for temperature in TEMPERATURES:
-        chance = probabilities(distances, temperature, farthest)[:, 0].clip(1e-6, 1 - 1e-6)
-        losses.append(-target * np.log(chance) - (1 - target) * np.log(1 - chance))
-    best = np.argmin(np.sum(losses, axis=1) + np.log(TEMPERATURES / USUAL_TEMPERATURE) ** 2)
-    return float(TEMPERATURES[best]), losses[best]
 
+    def loss(softmax: Softmax) -> float:
+        chance = softmax(distances)[:, 0].clip(1e-6, 1 - 1e-6)
+        surprise = -target * np.log(chance) - (1 - target) * np.log(1 - chance)
+        oddity = np.log(softmax.temperature / USUAL_TEMPERATURE) ** 2
+        return float(surprise.sum() + PRIOR * oddity)
 
-def calibrate(trials: Trials, precision: float) -> Calibration:
-    own, others = trials.answerable, np.isfinite(trials.other_distances)
-    distances, cosines, right = trials.distances[own], trials.cosines[own], trials.right[own]
-    if len(right) > 1:
-        farthest = -_floor(-distances[:, 0], STRANGE)
-        least_cosine = _floor(cosines, STRANGE)
-        least_likeness = _floor(likeness(cosines, distances[:, 0]), 1.5 * (1 - precision))
-    else:
-        farthest, least_likeness = FARTHEST, 0.0
-        least_cosine = max(_floor(trials.other_cosines[others], 0.2), LEAST_COSINE)
-    temperature, _ = fit_temperature(distances, right, farthest)
-    chances = probabilities(distances, temperature, farthest)[:, 0]
-    return Calibration(
-        temperature=temperature,
-        farthest=farthest,
-        least_cosine=least_cosine,
-        least_likeness=least_likeness,
-        least_probability=least_probability(chances, right, precision),
-        precision=precision,
-        copy=float(np.clip(_floor(trials.other_examples[others], 0.02), COPY / 3, COPY)),
-    )
+    return min((Softmax(each, farthest) for each in TEMPERATURES.tolist()), key=loss)
 
 
 def least_probability(chances: Array, right: Array, precision: float) -> float:
@@ -121,9 +123,9 @@ def least_probability(chances: Array, right: Array, precision: float) -> float:
     return float(max(chances[order][reached].min(initial=precision), 1 - 6 * (1 - precision)))
 
 
-def _floor(values: Array, share: float) -> float:
+def floor(values: Array, share: float) -> float:
     """A value that only this share fall under: the quantile, lowered as far as it is unsure."""
     if not len(values):
         return 0.0
     deviation = np.sqrt((values.var() * len(values) + 2 * 0.1**2) / (len(values) + 1))
-    return float(np.quantile(values, min(share, 0.5)) - 2.5 * deviation / np.sqrt(len(values)))
+    return float(np.quantile(values, min(share, 0.5)) - 2 * deviation / np.sqrt(len(values)))

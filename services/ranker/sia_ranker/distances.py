@@ -61,7 +61,7 @@ def _l1(query: Array, rows: Array) -> Array:
 
 
 def cosine_distances(query: Array, rows: Array) -> Array:
-    """One minus the cosine, which for unit vectors `as_bytes` is half the squared Euclidean distance."""
+    """One minus the cosine of unit vectors `as_bytes`: half their squared Euclidean distance."""
     return _scan(query, rows, cv2.NORM_L2SQR) / (2 * STEPS**2 * len(query))
 
 

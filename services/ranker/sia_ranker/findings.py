@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from sia_ranker.calibration import Trials, probabilities
 from sia_ranker.distances import Array
 from sia_ranker.examples import Example
 from sia_ranker.model import Model
@@ -31,10 +30,10 @@ def confusions(outcomes: Iterable[tuple[str, str]]) -> tuple[Confusion, ...]:
 
 
 def fit_report(
-    model: Model, examples: Sequence[Example], choice: Choice, trials: Trials, originals: Array
+    model: Model, examples: Sequence[Example], choice: Choice, trials: Array, originals: Array
 ) -> FitReport:
-    concepts, own = model.index.concepts, trials.answerable
-    outcomes = zip(trials.positions[own], trials.winners[own], strict=True)
+    concepts, own = model.index.concepts, trials["answerable"]
+    outcomes = zip(trials["position"][own], trials["winner"][own], strict=True)
     twins = [
         Duplicate(first=_ref(examples[first]), second=_ref(examples[at]))
         for at, first in enumerate(originals)
@@ -46,7 +45,7 @@ def fit_report(
         examples=len(examples),
         negatives=len(model.index.negatives),
         held_out=int(own.sum()),
-        accuracy=rate(trials.right[own]),
+        accuracy=rate(trials["right"][own]),
         descriptor_accuracy=choice.descriptor_accuracy,
         weights={n: round(model.metric.weights.get(n, 0.0), 4) for n in PROFILES[model.profile]},
         tree_score=choice.tree_score,
@@ -58,14 +57,13 @@ def fit_report(
     )
 
 
-def _suspects(model: Model, examples: Sequence[Example], trials: Trials) -> tuple[Suspect, ...]:
-    limits = model.calibration
-    chances = probabilities(trials.distances, limits.temperature, limits.farthest)[:, 0]
-    suspects = np.flatnonzero(trials.answerable & ~trials.right & (chances >= SUSPICIOUS))
+def _suspects(model: Model, examples: Sequence[Example], trials: Array) -> tuple[Suspect, ...]:
+    chances = model.calibration.softmax(trials["distances"])[:, 0]
+    suspects = np.flatnonzero(trials["answerable"] & ~trials["right"] & (chances >= SUSPICIOUS))
     return tuple(
         Suspect(
-            example=_ref(examples[trials.positions[at]]),
-            looks_like=model.index.concepts[trials.winners[at]],
+            example=_ref(examples[trials["position"][at]]),
+            looks_like=model.index.concepts[trials["winner"][at]],
             probability=round(float(chances[at]), 4),
         )
         for at in sorted(suspects, key=lambda at: -chances[at])[:LISTED]

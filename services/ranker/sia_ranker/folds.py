@@ -10,15 +10,13 @@ import numpy as np
 
 from sia_ranker.distances import Array
 from sia_ranker.examples import Example
-from sia_ranker.features import features, is_learned, views
+from sia_ranker.features import features, views
 from sia_ranker.index import Comparison, Index
 from sia_ranker.prototypes import Prototypes
 from sia_ranker.shelf import Shelf
 from sia_ranker.whiten import Whitening
 
 FOLDS = 6
-SHRINKAGE = {True: 0.75, False: 0.5}
-"""By whether the descriptor is learned."""
 WHITENING_SAMPLE = 4000
 RUN = 4
 SCANNED = 4000
@@ -63,7 +61,7 @@ def build_index(examples: Sequence[Example], shelf: Shelf, concepts: tuple[str, 
     prototypes = {}
     for name, plain in shelf.rows.items():
         rows, counts = views(name, images)
-        whitening = Whitening.of(rows, labels.repeat(counts), SHRINKAGE[is_learned(name)])
+        whitening = Whitening.of(name, rows, labels.repeat(counts))
         prototypes[name] = Prototypes.empty(whitening, features(name, plain[sample]), labels)
     return Index.empty(prototypes).shelved(concepts, shelf)
 

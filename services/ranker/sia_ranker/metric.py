@@ -34,6 +34,11 @@ class Metric:
     pull: float
     subspaces: bool = False
 
+    @property
+    def orthogonal(self) -> float:
+        """The distance to a prototype at a cosine of zero."""
+        return float(self._overall(dict.fromkeys(self.weights, np.ones(())), self.prototype_scales))
+
     def to_examples(self, compared: Comparisons) -> Array:
         return self._overall({n: compared[n].examples for n in self.weights}, self.example_scales)
 

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from sia_ranker import snapshot
-from sia_ranker.calibration import Calibration, likeness, probabilities
+from sia_ranker.calibration import Calibration, familiarity
 from sia_ranker.distances import Array
 from sia_ranker.examples import Example
 from sia_ranker.features import plain
@@ -29,6 +29,8 @@ __all__ = ["Model", "Outdated"]
 LAYOUT = 1
 """Raise it whenever a snapshot's fields, or their meaning, change."""
 SHOWN = 5
+REJECTED = 100
+"""The distance to a concept that a negative rules out."""
 NO_EXAMPLES = Answer("unknown", None, 0.0, (), (), {}, priority=1.0, familiarity=0.0)
 
 
@@ -84,20 +86,20 @@ class Model:
         # The vote decides the order, and the distances how steeply probability falls along it.
         order, distances = tally.labels[0], np.sort(tally.distances[0])
         chances = np.zeros(len(index.concepts))
-        chances[order] = probabilities(distances, limits.temperature, limits.farthest)
+        chances[order] = limits.softmax(distances)
         votes = tuple(
             Vote(index.concepts[label], round(float(chances[label]), 4), round(avr, 2))
             for label, avr in zip(order[:SHOWN], tally.avr[0, :SHOWN].tolist(), strict=True)
         )
         neighbours = _neighbours(index, direct[0])
         cosine = 1.0 if distances[0] < 0 else metric.cosines(compared).max()
-        familiarity = float(likeness(np.float32(cosine), max(distances[0], 0)))
+        familiar = float(familiarity(np.float32(cosine), max(distances[0], 0)))
 
         verdict: Verdict
         concept: str | None
-        if cosine < limits.least_cosine or distances[0] > limits.farthest:
+        if cosine < limits.least_cosine or distances[0] > limits.softmax.farthest:
             verdict, concept, confidence = "unknown", None, 0.0
-        elif chances[order[0]] >= limits.least_probability and familiarity >= limits.least_likeness:
+        elif chances[order[0]] >= limits.least_probability and familiar >= limits.least_familiarity:
             verdict, concept, confidence = "match", votes[0].concept, votes[0].probability
         else:
             verdict = "broader"
@@ -111,7 +113,7 @@ class Model:
             neighbours,
             metric.shares(compared, order[0]),
             priority=round(float(1 - lead), 4),
-            familiarity=round(familiarity, 4),
+            familiarity=round(familiar, 4),
         )
 
     def _to_concepts(self, index: Index, compared: Comparisons, direct: Array) -> Array:
@@ -126,9 +128,6 @@ class Model:
                 if distance <= direct[labels == label].min(initial=np.inf):
                     result[0, label] = REJECTED
         return result
-
-
-REJECTED = 10
 
 
 def _neighbours(index: Index, distances: Array) -> tuple[Neighbour, ...]:

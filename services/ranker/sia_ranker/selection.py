@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 
-from sia_ranker.calibration import RIVALS, Trials, fit_temperature
 from sia_ranker.distances import Array
 from sia_ranker.features import most_telling
 from sia_ranker.folds import Fold, spread
-from sia_ranker.metric import Comparisons, Metric
-from sia_ranker.vote import average_retrieval_rank
+from sia_ranker.metric import Comparisons, Metric, Weights
+from sia_ranker.trials import tally
 from sia_ranker.weights import (
     MODERATE_PRUNING,
     PRUNINGS,
@@ -22,8 +22,10 @@ from sia_ranker.weights import (
 
 QUERIES = 150
 """Of each fold, at most."""
-PULL, LOOSE_PULL = 0.85, 0.4
+PULL, LOOSE_PULL = 0.9, 0.4
 """The looser suits concepts whose examples look several ways."""
+SIGNIFICANT = 1.5
+"""Standard errors."""
 
 Compared = Sequence[tuple[Fold, Comparisons]]
 
@@ -39,69 +41,55 @@ class Choice:
 class _Result:
     metric: Metric
     right: Array
-    losses: Array
 
-    def beats(self, other: "_Result") -> bool:
-        """Right more often, by more than chance would explain."""
-        gains = self.right.astype(int) - other.right
-        return bool(gains.sum() > 1.5 * np.sqrt(np.abs(gains).sum()))
+    @classmethod
+    def of(cls, metric: Metric, compared: Compared) -> "_Result":
+        right = [tally(metric, f, each).labels[:, 0] == f.queries.labels for f, each in compared]
+        return cls(metric, np.concatenate(right))
 
+    @property
+    def accuracy(self) -> float:
+        return round(float(self.right.mean()), 4)
 
-def try_out(metric: Metric, fold: Fold, compared: Comparisons) -> Trials:
-    labels, truth = fold.index.examples.labels, fold.queries.labels[:, None]
-    direct, cosines = metric.to_examples(compared), metric.cosines(compared)
-    pulled = metric.pulled(direct, metric.to_prototypes(compared), labels)
-    tally = average_retrieval_rank(pulled, labels)
-    nearest = np.sort(tally.distances)[:, :RIVALS]
-    return Trials(
-        positions=fold.positions,
-        answerable=fold.answerable,
-        winners=tally.labels[:, 0],
-        right=tally.labels[:, 0] == truth[:, 0],
-        distances=np.pad(nearest, ((0, 0), (0, RIVALS - nearest.shape[1])), constant_values=np.inf),
-        cosines=cosines.max(axis=1),
-        other_distances=np.where(tally.labels == truth, np.inf, tally.distances).min(axis=1),
-        other_cosines=np.where(np.arange(cosines.shape[1]) == truth, -1, cosines).max(axis=1),
-        other_examples=np.where(labels == truth, np.inf, direct).min(axis=1),
-    )
+    def unless_beaten_by(self, rival: "_Result") -> "_Result":
+        """The rival must be right more often by more than chance would explain."""
+        gains = rival.right.astype(int) - self.right
+        return rival if gains.sum() > SIGNIFICANT * np.sqrt(np.abs(gains).sum()) else self
 
 
-def choose(default: Metric, folds: Sequence[Fold]) -> Choice:
-    """Starts from `default`, and leaves it only for what the held-out examples show is better."""
-    names = list(default.example_scales)
-    folds = [fold.take(fold.answerable) for fold in folds if fold.answerable.any()]
-    folds = [fold.take(spread(len(fold.queries), QUERIES)) for fold in folds]
-    if not folds:
-        return Choice(default, {}, None)
-    compared = [(fold, fold.compare(names)) for fold in folds]
-    pairs = _pairs(default, compared)
-
-    singles = {name: _result(replace(default, weights={name: 1.0}), compared) for name in names}
-    weightings = [tree_weights(pairs.tree(pruning)) for pruning in PRUNINGS]
-    weightings = [each for at, each in enumerate(weightings) if each not in weightings[:at]]
-    mixed = [_result(replace(default, weights=each), compared) for each in weightings if each]
-
-    best = _result(default, compared)
-    rival = max([*singles.values(), *mixed], key=lambda r: (r.right.sum(), -r.losses.sum()))
-    best = rival if rival.beats(best) else best
-    rival = _result(replace(best.metric, pull=LOOSE_PULL), compared)
-    best = rival if rival.beats(best) else best
-    compared = [(fold, fold.compare(best.metric.weights, subspaces=True)) for fold in folds]
-    rival = _result(replace(best.metric, subspaces=True), compared)
-    best = rival if rival.beats(best) else best
-
-    accuracy = {name: round(float(result.right.mean()), 4) for name, result in singles.items()}
-    return Choice(best.metric, accuracy, pairs.score(MODERATE_PRUNING))
-
-
-def usual_weights(names: Sequence[str]) -> dict[str, float]:
+def usual_weights(names: Sequence[str]) -> Weights:
     return in_proportion(dict.fromkeys(most_telling(names), 1))
 
 
-def _result(metric: Metric, compared: Compared) -> _Result:
-    trials = Trials.joined([try_out(metric, *each) for each in compared])
-    _, losses = fit_temperature(trials.distances, trials.right, np.inf)
-    return _Result(metric, trials.right, losses)
+def choose(usual: Metric, folds: Sequence[Fold]) -> Choice:
+    """Leaves the usual metric only for what the held-out examples show to be better."""
+    names = list(usual.example_scales)
+    folds = [fold.take(fold.answerable) for fold in folds if fold.answerable.any()]
+    folds = [fold.take(spread(len(fold.queries), QUERIES)) for fold in folds]
+    if not folds:
+        return Choice(usual, {}, None)
+    compared = [(fold, fold.compare(names)) for fold in folds]
+
+    def weighted(weights: Weights) -> _Result:
+        return _Result.of(replace(usual, weights=weights), compared)
+
+    pairs = _pairs(usual, compared)
+    trees = [weighted(tree_weights(pairs.tree(each)) or usual.weights) for each in PRUNINGS]
+    best = weighted(usual.weights).unless_beaten_by(max(trees, key=attrgetter("accuracy")))
+
+    # Never worse than the best single descriptor: lean toward it until the mixture is as good.
+    singles = {name: weighted({name: 1.0}) for name in names}
+    champion, mixture = max(names, key=lambda name: singles[name].accuracy), best.metric.weights
+    for kept in (0.5, 0.25, 0.0):
+        if best.accuracy < singles[champion].accuracy:
+            leaning = {n: kept * mixture.get(n, 0) + (1 - kept) * (n == champion) for n in names}
+            best = weighted(in_proportion(leaning))
+
+    best = best.unless_beaten_by(_Result.of(replace(best.metric, pull=LOOSE_PULL), compared))
+    compared = [(fold, fold.compare(best.metric.weights, subspaces=True)) for fold in folds]
+    best = best.unless_beaten_by(_Result.of(replace(best.metric, subspaces=True), compared))
+    accuracies = {name: single.accuracy for name, single in singles.items()}
+    return Choice(best.metric, accuracies, pairs.score(MODERATE_PRUNING))
 
 
 def _pairs(metric: Metric, compared: Compared) -> Pairs:
