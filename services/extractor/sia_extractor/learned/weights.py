@@ -3,9 +3,9 @@
 import hashlib
 from pathlib import Path
 
-import httpx
+import huggingface_hub as hub
 import numpy as np
-from huggingface_hub import hf_hub_download
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
@@ -36,17 +36,19 @@ def load(network: Network) -> Weights:
 
 
 def _download(network: Network) -> Path:
+    file, revision = (network.repository, "model.safetensors"), network.revision
     try:
-        path = Path(
-            hf_hub_download(network.repository, "model.safetensors", revision=network.revision)
-        )
+        if not hub.try_to_load_from_cache(*file, revision=revision):
+            # This fails at once, where a download would retry noisily for half a minute.
+            hub.get_hf_file_metadata(hub.hf_hub_url(*file, revision=revision))
+        path = Path(hub.hf_hub_download(*file, revision=revision))
     except (OSError, httpx.HTTPError) as error:
-        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        cause = str(error).strip().partition("\n")[0]
         raise Unavailable(
             f"cannot download the model {network.repository} from Hugging Face: {cause}"
         ) from error
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != network.sha256:
+    with path.open("rb") as stream:
+        if hashlib.file_digest(stream, "sha256").hexdigest() != network.sha256:
             raise Unavailable(
                 f"the model {network.repository} has the wrong checksum: delete {path.resolve()}"
             )

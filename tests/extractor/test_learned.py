@@ -1,0 +1,115 @@
+import dataclasses
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sia
+from sia_extractor import learned
+from sia_extractor.decode import decode
+from sia_extractor.learned import build, weights
+from sia_extractor.learned.networks import NETWORKS
+from sia_extractor.learned.runtime import Session
+from sia_extractor.learned.transformer import Transformer
+from sia_extractor.learned.views import View
+from sia_shared.descriptors import DESCRIPTORS
+from sia_shared.errors import Unavailable
+
+SAMPLES = Path(sia.__file__).parent / "samples"
+DOG, HORSES = (decode((SAMPLES / name).read_bytes()).pixels for name in ("dog.jpg", "horses.jpg"))
+
+
+def python(code, **environment):
+    return subprocess.Popen(
+        [sys.executable, "-c", code],
+        env=os.environ | environment,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+@pytest.mark.parametrize("name", ["vit", "dino"])
+def test_a_photo_is_nearer_its_mirror_image_than_another_photo(name):
+    dog, mirrored, horses = (learned.describe(p, name) for p in (DOG, DOG[:, ::-1], HORSES))
+    assert dog.shape == (1, DESCRIPTORS[name].length)
+    assert dog.dtype == DESCRIPTORS[name].dtype
+    assert np.vdot(dog, dog) == pytest.approx(1, abs=0.002)
+    assert np.vdot(dog, mirrored) > 0.85
+    assert np.vdot(dog, horses) < 0.5
+
+
+def test_an_example_has_the_query_row_first_then_other_views():
+    rows = learned.describe(DOG, "vit", example=True)
+    assert np.array_equal(rows[:1], learned.describe(DOG, "vit"))
+    assert len(np.unique(rows, axis=0)) == 3
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1024), (1024, 2)])
+def test_a_blank_sliver_has_a_finite_descriptor(shape):
+    assert np.isfinite(learned.describe(np.zeros((*shape, 3), np.uint8), "vit")).all()
+
+
+@given(st.integers(1, 1024), st.integers(1, 1024), st.booleans())
+def test_a_view_is_whole_patches_and_about_as_many_as_asked(height, width, whole):
+    shown = View(144, 0.8, whole).of(np.zeros((height, width, 3), np.uint8), 16)
+    assert shown.shape[0] % 16 == shown.shape[1] % 16 == 0
+    assert 96 <= shown.shape[0] * shown.shape[1] / 16**2 <= 192
+
+
+def test_int8_keeps_the_float_vector_of_a_photo():
+    network = NETWORKS["vit"]
+    exact = Session(Transformer(network, weights.load(network), int8=False).descriptor())
+    expected = exact.run(network.views[0].of(DOG, network.patch))
+    assert np.vdot(expected, learned.describe(DOG, "vit")) > 0.98
+
+
+def test_the_graph_with_its_makers_classifier_knows_a_sled_dog():
+    dog = View(196, 1).of(DOG[215:545, 60:390], 16)
+    token = Session(build.published("vit")).run(dog)
+    loaded = weights.load(NETWORKS["vit"])
+    eskimo_dog, malamute, husky = 248, 249, 250  # ImageNet's class numbers
+    scores = loaded["head.weight"] @ token + loaded["head.bias"]
+    assert scores.argmax() in (eskimo_dog, malamute, husky)
+
+
+def test_a_network_that_int8_ruins_is_built_in_float(caplog):
+    unguarded = dataclasses.replace(NETWORKS["dino"], fragile=())
+    assert len(build.build(unguarded)) > 4 * 85_000_000
+    assert "runs in slower float32" in caplog.text
+
+
+def test_other_weights_than_the_pinned_ones_are_refused():
+    with pytest.raises(Unavailable, match="wrong checksum"):
+        weights.load(dataclasses.replace(NETWORKS["vit"], sha256="0" * 64))
+
+
+def test_two_processes_prepare_one_network(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIA_CACHE", str(tmp_path))
+    assert not learned.ready("vit")
+    both = [python("from sia_extractor import learned; learned.prepare('vit')") for _ in range(2)]
+    assert [process.communicate()[1] for process in both if process.wait()] == []
+    assert learned.ready("vit")
+    assert sorted(path.suffix for path in (tmp_path / "models").iterdir()) == [".lock", ".onnx"]
+
+
+def test_an_unreachable_hub_gives_one_line_that_names_the_model(tmp_path):
+    code = """
+from sia_extractor import learned
+from sia_shared.errors import Unavailable
+try:
+    learned.prepare("vit")
+except Unavailable as error:
+    raise SystemExit(str(error))
+"""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        process = python(code, SIA_CACHE=str(tmp_path), HF_HUB_CACHE=str(tmp_path), HF_ENDPOINT=hub)
+        (line,) = process.communicate()[1].splitlines()
+    assert line.startswith("cannot download the model timm/vit_small")
