@@ -27,7 +27,7 @@ def environment(**settings):
 def run_sia(*arguments, **settings):
     command = [*SIA, *map(str, arguments)]
     return subprocess.run(
-        command, env=environment(**settings), capture_output=True, text=True, timeout=300
+        command, env=environment(**settings), input="", capture_output=True, text=True, timeout=300
     )
 
 
@@ -84,3 +84,10 @@ def up(home, *arguments, **settings):
     finally:
         process.terminate()
         process.communicate(timeout=90)
+
+
+def end_of_feed(system):
+    page = system.client.ended_jobs()
+    while page.jobs:
+        page = system.client.ended_jobs(page.cursor)
+    return page.cursor

@@ -17,7 +17,7 @@ from sia.client.transport import WAIT, Transport, failure
 from sia.files import Photo
 from sia_shared.annotation import Annotation
 from sia_shared.api import Found, Item, Job, Jobs, Lookup
-from sia_shared.errors import BadInput, TooLarge
+from sia_shared.errors import BadInput, TooLarge, Unavailable
 
 BATCH_FILES = 32
 BATCH_BYTES = 16_000_000
@@ -147,6 +147,8 @@ def _sent(photo: Photo, result: Job | Annotation | str, ended: Mapping[str, Job]
         return Sent(photo, annotation=result)
     job = ended[result.id]
     error = failure(job)
+    if isinstance(error, Unavailable):
+        raise error  # a missing model is no fault of this photo, and every other would fail too
     return Sent(photo, job, job.annotation, str(error) if error else None)
 
 

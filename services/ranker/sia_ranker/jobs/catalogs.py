@@ -34,8 +34,8 @@ class Catalogs:
         new = [id for id in latest if id not in shelf.ids]
         if len(shelf.ids) + len(new) != count:
             every = store.search.ids(job.name)
-            shelf.catalog.discard(shelf.ids.difference(every))
-            shelf.ids.intersection_update(every)
+            if not shelf.ids.issubset(every):
+                shelf = Shelf(version, Catalog(collection.profile))
             new = [id for id in every if id not in shelf.ids]
         for start in range(0, len(new), PAGE):
             for record in store.annotations.records(new[start : start + PAGE]):
