@@ -3,11 +3,14 @@
 from pathlib import Path
 
 from sia.cli import options, running, terminal
+from sia.client import Client
 from sia.outputs import write_under
 from sia_shared import settings, starter
 from sia_shared.annotation import Annotation
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+BOXES = {"dog.jpg": (120, 215, 200, 330), "horses.jpg": None}
+"""As in the thesis, a box says where to look: this dog shares its photo with a bicycle."""
 
 
 def run() -> None:
@@ -16,30 +19,30 @@ def run() -> None:
         running.fetch(["vit"])
         terminal.note("Starting Redis, the gateway, the extractor, the ranker and the annotator")
     with options.connect() as client:
-        for name in ("dog.jpg", "horses.jpg"):
+        for name, box in BOXES.items():
             with terminal.progress(f"Annotating {name}"):
-                annotation = client.annotate(SAMPLES / name, starter.NAME)
+                annotation = client.annotate(SAMPLES / name, starter.NAME, box=box)
             document = write_under(current.home / "demo", name, ".xml", client.mpeg7(annotation.id))
             terminal.say()
-            _show(annotation, document)
+            terminal.say(name + (f", in the box {box}" if box else ""))
+            for fact, value in {**_facts(client, annotation), "MPEG-7": document}.items():
+                terminal.say(f"  {fact:<12}{value}")
     terminal.say()
     terminal.say("Next: `sia up` for the web page, or `sia learn NAME FOLDER` on your own photos.")
 
 
-def _show(annotation: Annotation, document: Path) -> None:
-    facts = {"verdict": "unknown: like none of the examples"}
-    if concept := annotation.concept:
-        facts = {
-            "verdict": annotation.verdict,
-            "breed": concept.label if annotation.verdict == "match" else f"some {concept.label}",
-            "confidence": f"{annotation.confidence:.0%}",
-            "ancestry": " > ".join(concept.path),
-            "definition": concept.definition or "",
-            **{name: ", ".join(values) for name, values in concept.properties.items()},
-            "candidates": ", ".join(
-                f"{each.label} {each.probability:.0%}" for each in annotation.candidates[:3]
-            ),
-        }
-    terminal.say(annotation.file)
-    for name, value in {**facts, "MPEG-7": str(document)}.items():
-        terminal.say(f"  {name:<12}{value}")
+def _facts(client: Client, annotation: Annotation) -> dict[str, str]:
+    if annotation.concept is None:
+        return {"verdict": "unknown: like none of the examples"}
+    best, *others = annotation.candidates[:3]
+    breed = client.concept(starter.NAME, best.iri).concept
+    hedge = f": some {annotation.concept.label} ({annotation.confidence:.0%}), breed not certain"
+    return {
+        "verdict": annotation.verdict + (hedge if annotation.verdict == "broader" else ""),
+        "breed": breed.label,
+        "confidence": f"{best.probability:.0%}, ahead of "
+        + " and ".join(f"{each.label} ({each.probability:.0%})" for each in others),
+        "ancestry": " > ".join(breed.path),
+        "definition": breed.definition or "",
+        **{name: ", ".join(values) for name, values in breed.properties.items()},
+    }
