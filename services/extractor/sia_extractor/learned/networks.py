@@ -34,7 +34,11 @@ NETWORKS = {
         layout="timm",
         patch=16,
         output="descriptor",
-        views=(View(144, 0.8), View(196, 0.95, whole=True, mirrored=True), View(196, 0.65)),
+        views=(
+            View(144, 0.8),
+            View(196, 0.95, whole=True, mirrored=True),
+            View(196, 0.65, mirrored=True),
+        ),
     ),
     "dino": Network(
         recipe=DESCRIPTORS["dino"].recipe,
@@ -44,7 +48,7 @@ NETWORKS = {
         layout="dinov2",
         patch=14,
         output="descriptor",
-        views=(View(256, 0.85),),
+        views=(View(324, 0.9),),
         fragile=("blocks.8.mlp.fc2",),
     ),
     "regions": Network(

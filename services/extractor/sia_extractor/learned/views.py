@@ -7,13 +7,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+WIDEST_PHOTO = 1.5
+
 
 @dataclass(frozen=True)
 class View:
-    """The centre of an image, `share` of its short side across, as about `patches` patches.
+    """The central `share` of a frame, as about `patches` patches.
 
-    A `whole` view has the image's shape. Any other is halfway from that to a square, since the
-    subject is seldom at the far ends.
+    The frame is the `whole` image, or else the square in the middle of a photograph, which is what
+    the networks were trained on. A longer image keeps a longer frame, lest most of it be lost.
     """
 
     patches: int
@@ -22,10 +24,9 @@ class View:
     mirrored: bool = False
 
     def of(self, pixels: NDArray[np.uint8], patch: int) -> NDArray[np.uint8]:
-        short = min(pixels.shape[:2])
+        short, trim = min(pixels.shape[:2]), 1 if self.whole else WIDEST_PHOTO
         height, width = (
-            math.ceil(self.share * (side if self.whole else math.sqrt(side * short)))
-            for side in pixels.shape[:2]
+            math.ceil(self.share * max(side / trim, short)) for side in pixels.shape[:2]
         )
         top, left = (pixels.shape[0] - height) // 2, (pixels.shape[1] - width) // 2
         centre = pixels[top : top + height, left : left + width]
