@@ -1,10 +1,14 @@
 """Probabilities and the limits of each verdict, learned from held-out examples alone."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from sia_ranker.distances import Array
+from sia_shared.annotation import Verdict
+
+Number = TypeVar("Number", float, Array)
 
 RIVALS = 32
 TRIAL = np.dtype(
@@ -25,8 +29,9 @@ USUAL_TEMPERATURE = 0.03
 TEMPERATURES = USUAL_TEMPERATURE * np.geomspace(1 / 16, 16, 61)
 PRIOR = 4
 """How firmly the temperature is held to the usual one."""
-STRANGE = 0.015
+STRANGE = 0.02
 """The share of a collection's own images that each of the two tests for `unknown` may refuse."""
+ROOM = 0.15
 LONE_COSINES = (0.3, 0.45)
 """Where no concept has two examples, the least cosine is kept in this range."""
 COPIES = (0.05, 0.2)
@@ -46,9 +51,9 @@ class Softmax:
 
     def __call__(self, distances: Array) -> Array:
         """The distances ascend along the last axis."""
-        roots, limit = np.sqrt(np.maximum(distances, 0)), self.farthest**0.5
-        nearest = np.minimum(roots[..., :1], limit)
-        odds, none = (np.exp((nearest - each) / self.temperature) for each in (roots, limit))
+        roots, last = np.sign(distances) * np.sqrt(np.abs(distances)), self.farthest**0.5
+        nearest = np.minimum(roots[..., :1], last)
+        odds, none = (np.exp((nearest - each) / self.temperature) for each in (roots, last))
         return np.asarray(odds / (odds.sum(axis=-1, keepdims=True) + none))
 
 
@@ -67,10 +72,18 @@ class Calibration:
     precision: float
     copy: float
 
+    def verdict(self, cosine: float, distance: float, probability: float) -> Verdict:
+        """From the image's best cosine, least distance and highest probability."""
+        if cosine < self.least_cosine or distance > self.softmax.farthest:
+            return "unknown"
+        familiar = familiarity(cosine, distance) >= self.least_familiarity
+        return "match" if familiar and probability >= self.least_probability else "broader"
 
-def familiarity(cosine: Array, distance: Array) -> Array:
+
+def familiarity(cosine: Number, distance: Number) -> Number:
     """Together the two tell a concept from its unseen relatives better than either does."""
-    return np.asarray((cosine + 1 - distance) / 2)
+    familiar: Number = (cosine + 1 - distance) / 2
+    return familiar
 
 
 def calibrate(trials: Array, precision: float, orthogonal: float) -> Calibration:
@@ -78,10 +91,10 @@ def calibrate(trials: Array, precision: float, orthogonal: float) -> Calibration
     own = trials[trials["answerable"]]
     nearest = own["distances"][:, 0]
     if len(own) > 1:
-        farthest = -floor(-nearest, STRANGE)
-        least_cosine = floor(own["cosine"], STRANGE)
+        farthest = -limit(-nearest, STRANGE)
+        least_cosine = limit(own["cosine"], STRANGE)
         # The share of own images given up for this: 5% at a precision of 0.95, 25% at 0.99.
-        least_familiarity = floor(familiarity(own["cosine"], nearest), 0.0025 / (1 - precision))
+        least_familiarity = limit(familiarity(own["cosine"], nearest), 0.0025 / (1 - precision))
     else:
         farthest, least_familiarity = orthogonal, -orthogonal
         least_cosine = float(np.clip(floor(trials["foreign_cosine"], 0.4), *LONE_COSINES))
@@ -116,11 +129,19 @@ def fit_softmax(distances: Array, right: Array, farthest: float) -> Softmax:
 def least_probability(chances: Array, right: Array, precision: float) -> float:
     """The lowest threshold above which enough trials were right.
 
-    However well the others make up for it, no answer may be six times as doubtful as the aim.
+    However well the others make up for it, no answer may be six times as doubtful as the aim, and
+    it takes a dozen trials to allow even that.
     """
     order = np.argsort(-chances, kind="stable")
-    reached = (right[order].cumsum() + 1) / (np.arange(len(order)) + 3) >= precision
-    return float(max(chances[order][reached].min(initial=precision), 1 - 6 * (1 - precision)))
+    enough = right[order].cumsum() >= precision * np.arange(1, len(order) + 1)
+    first_left_out = np.append(chances[order], 0)[1:][enough].min(initial=precision)
+    doubt = (1 - precision) * (1 + 5 * min(len(order) / 12, 1))
+    return float(max(first_left_out, 1 - doubt))
+
+
+def limit(values: Array, share: float) -> float:
+    """A `floor` that leaves room even where the examples are all alike, and more if they are few."""
+    return min(floor(values, share), float(np.median(values)) - ROOM * (1 + 5 / len(values)))
 
 
 def floor(values: Array, share: float) -> float:

@@ -1,4 +1,4 @@
-"""Finding examples that are the same photo, without comparing every pair."""
+"""Finding examples that are the same photo or the same scene, without comparing every pair."""
 
 from collections.abc import Iterator
 
@@ -21,6 +21,23 @@ def originals(points: Array) -> Array:
         np.fill_diagonal(same, True)
         first[block] = block[same.argmax(axis=1)]
     return first
+
+
+def scenes(colors: Array, labels: Array) -> Array:
+    """For each example, the first of its scene.
+
+    Two examples of a concept that are each other's nearest in colour, of all there are, were most
+    likely shot together. Testing one against the other would promise too much.
+    """
+    own = np.arange(len(colors))
+    nearest = own.copy()
+    for block in _neighbourhoods(colors, own, np.random.default_rng(0)):
+        cosines = colors[block] @ colors[block].T
+        np.fill_diagonal(cosines, -1)
+        nearest[block] = block[cosines.argmax(axis=1)]
+    plenty = np.bincount(labels)[labels] > 3
+    together = (nearest[nearest] == own) & (labels[nearest] == labels) & plenty
+    return np.where(together, np.minimum(own, nearest), own)
 
 
 def _neighbourhoods(points: Array, members: Array, random: np.random.Generator) -> Iterator[Array]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sia_ranker.calibration import calibrate
-from sia_ranker.duplicates import originals
+from sia_ranker.duplicates import originals, scenes
 from sia_ranker.examples import Example
 from sia_ranker.features import joined, most_telling
 from sia_ranker.findings import fit_report
@@ -37,9 +37,11 @@ def fit(examples: Sequence[Example], taxonomy: Taxonomy, tuning: Tuning) -> tupl
 
     names = tuning.audible
     concepts = tuple(dict.fromkeys(example.concept for example in positives))
-    firsts = originals(joined(most_telling(names), [example.vectors for example in positives]))
     shelf = Shelf.of(positives, concepts, names)
-    held_out = list(folds(positives, shelf, concepts, firsts))
+    images = [example.vectors for example in positives]
+    firsts = originals(joined(most_telling(names), images))
+    groups = scenes(joined(["csd"], images), shelf.labels)[firsts[firsts]]
+    held_out = list(folds(positives, shelf, concepts, groups))
     index = build_index(positives, shelf, concepts)
 
     choice = choose(_usual_metric(thinned(index), shelf), held_out)

@@ -67,15 +67,14 @@ def build_index(examples: Sequence[Example], shelf: Shelf, concepts: tuple[str, 
 
 
 def folds(
-    examples: Sequence[Example], shelf: Shelf, concepts: tuple[str, ...], originals: Array
+    examples: Sequence[Example], shelf: Shelf, concepts: tuple[str, ...], groups: Array
 ) -> Iterator[Fold]:
-    """Deals the examples out in turn. Duplicates go with their original, as views do."""
-    distinct = originals == np.arange(len(shelf))
-    dealt = ((distinct.cumsum() - 1) % FOLDS)[originals[originals]]
+    """Deals the examples out in turn. Those of one group stay together, as their views do."""
+    dealt = np.unique(groups, return_inverse=True)[1] % FOLDS
     for fold in range(FOLDS):
         held, kept = np.flatnonzero(dealt == fold), np.flatnonzero(dealt != fold)
         if len(held) and len(kept):
-            index = build_index([examples[at] for at in kept], shelf.take(kept), concepts)
+            index = build_index([examples[at] for at in kept.tolist()], shelf.take(kept), concepts)
             yield Fold(thinned(index), shelf.take(held), held)
 
 

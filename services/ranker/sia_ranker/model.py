@@ -15,10 +15,10 @@ from sia_ranker.examples import Example
 from sia_ranker.features import plain
 from sia_ranker.hierarchy import Hierarchy
 from sia_ranker.index import Index
-from sia_ranker.metric import Comparisons, Metric
+from sia_ranker.metric import Metric
+from sia_ranker.overrule import overruled
 from sia_ranker.snapshot import Outdated
 from sia_ranker.vote import average_retrieval_rank
-from sia_shared.annotation import Verdict
 from sia_shared.answer import Answer, Neighbour, Vote
 from sia_shared.descriptors import DESCRIPTORS, PROFILES, Profile
 from sia_shared.taxonomy import Taxonomy
@@ -29,8 +29,6 @@ __all__ = ["Model", "Outdated"]
 LAYOUT = 1
 """Raise it whenever a snapshot's fields, or their meaning, change."""
 SHOWN = 5
-REJECTED = 100
-"""The distance to a concept that a negative rules out."""
 NO_EXAMPLES = Answer("unknown", None, 0.0, (), (), {}, priority=1.0, familiarity=0.0)
 
 
@@ -80,8 +78,8 @@ class Model:
             for name in metric.weights
         }
         direct = metric.to_examples(compared)
-        pulled = metric.pulled(direct, self._to_concepts(index, compared, direct[0]), labels)
-        tally = average_retrieval_rank(pulled, labels)
+        to_concepts = overruled(index, metric, compared, direct[0], limits.copy)
+        tally = average_retrieval_rank(metric.pulled(direct, to_concepts, labels), labels)
 
         # The vote decides the order, and the distances how steeply probability falls along it.
         order, distances = tally.labels[0], np.sort(tally.distances[0])
@@ -91,43 +89,30 @@ class Model:
             Vote(index.concepts[label], round(float(chances[label]), 4), round(avr, 2))
             for label, avr in zip(order[:SHOWN], tally.avr[0, :SHOWN].tolist(), strict=True)
         )
-        neighbours = _neighbours(index, direct[0])
-        cosine = 1.0 if distances[0] < 0 else metric.cosines(compared).max()
-        familiar = float(familiarity(np.float32(cosine), max(distances[0], 0)))
-
-        verdict: Verdict
-        concept: str | None
-        if cosine < limits.least_cosine or distances[0] > limits.softmax.farthest:
-            verdict, concept, confidence = "unknown", None, 0.0
-        elif chances[order[0]] >= limits.least_probability and familiar >= limits.least_familiarity:
-            verdict, concept, confidence = "match", votes[0].concept, votes[0].probability
-        else:
-            verdict = "broader"
+        nearest = max(float(distances[0]), 0)
+        cosine = float(metric.cosines(compared).max()) if nearest else 1.0
+        verdict = limits.verdict(cosine, nearest, votes[0].probability)
+        concept, confidence = None, 0.0
+        if verdict == "match":
+            concept, confidence = votes[0].concept, votes[0].probability
+        elif verdict == "broader":
             concept, confidence = hierarchy.broader(order[0], chances, limits.precision)
-        lead = chances[order[0]] - chances[order[1:2]].sum()
         return Answer(
             verdict,
             concept,
             round(confidence, 4),
             votes,
-            neighbours,
+            _neighbours(index, direct[0]),
             metric.shares(compared, order[0]),
-            priority=round(float(1 - lead), 4),
-            familiarity=round(familiar, 4),
+            priority=_priority(chances[order[:2]].tolist(), float(1 - chances.sum())),
+            familiarity=round(familiarity(cosine, nearest), 4),
         )
 
-    def _to_concepts(self, index: Index, compared: Comparisons, direct: Array) -> Array:
-        """The distances to the prototypes, overruled where a person has judged an image like it."""
-        result, labels = self.metric.to_prototypes(compared), index.examples.labels
-        usual, copies = result[0].copy(), (direct < self.calibration.copy).nonzero()[0]
-        np.minimum.at(result[0], labels[copies], direct[copies] - 1)
-        if index.negatives:
-            rejected, away = index.negatives.labels, self.metric.to_negatives(compared)[0]
-            close = away < np.maximum(usual[rejected], self.calibration.copy)
-            for label, distance in zip(rejected[close], away[close], strict=True):
-                if distance <= direct[labels == label].min(initial=np.inf):
-                    result[0, label] = REJECTED
-        return result
+
+def _priority(best: list[float], none: float) -> float:
+    """A label teaches most where the two likeliest outcomes are closest, "none" being one."""
+    first, second, *_ = sorted([*best, max(none, 0)], reverse=True)
+    return round(second / first, 4)
 
 
 def _neighbours(index: Index, distances: Array) -> tuple[Neighbour, ...]:

@@ -28,8 +28,9 @@ class Gaussian:
     @classmethod
     def of(cls, distances: Array) -> Self:
         """Distances that are too few, or all alike, are given a deviation of their own."""
-        mean = float(distances.mean()) if distances.any() else 1.0
-        deviation = float(distances.std()) if distances.size else 0.0
+        if not distances.size or distances.mean() < 1e-5:
+            return cls(1.0, 1.0)
+        mean, deviation = float(distances.mean()), float(distances.std())
         return cls(mean, deviation if deviation > mean / 1000 else mean)
 
     def __call__(self, distances: Array) -> Array:

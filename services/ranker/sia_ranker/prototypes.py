@@ -29,7 +29,8 @@ def feature_weights(occurrences: Array, sizes: Array) -> Array:
 class Prototypes:
     """One descriptor's running totals by concept, which feedback adds to and takes from.
 
-    `likeness` is the usual cosine of two examples of one concept, before and after whitening.
+    `likeness` is the usual cosine of two examples of one concept, before and after centring.
+    Whitening is left out of it, since it would flatter the examples that it was fitted to.
     """
 
     whitening: Whitening
@@ -50,7 +51,7 @@ class Prototypes:
         length = rows.shape[1]
         return cls(
             whitening,
-            (likeness(rows), likeness(whitening(rows))),
+            (likeness(rows), likeness(unit(rows - whitening.centre))),
             np.zeros(0, np.int64),
             np.zeros((0, length)),
             np.zeros((0, 2 * length), np.int32),

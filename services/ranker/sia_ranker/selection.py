@@ -24,7 +24,7 @@ QUERIES = 150
 """Of each fold, at most."""
 PULL, LOOSE_PULL = 0.9, 0.4
 """The looser suits concepts whose examples look several ways."""
-SIGNIFICANT = 1.5
+SIGNIFICANT = 2
 """Standard errors."""
 
 Compared = Sequence[tuple[Fold, Comparisons]]

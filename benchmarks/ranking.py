@@ -1,0 +1,66 @@
+"""The ranker's CPU time and memory on made-up vectors: `python -m benchmarks.ranking`."""
+
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from sia_ranker.discover import discover
+from sia_ranker.examples import Example
+from sia_ranker.fit import fit
+from sia_ranker.model import Model
+from sia_ranker.similar import Catalog
+from sia_shared.reports import Tuning
+from tests.ranker import made_up
+
+SIZES = ((30, 6), (100, 10), (500, 20), (1000, 100))
+QUERIES = 200
+
+
+def timed(work, *arguments):
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
+def rank(concepts, each, folder):
+    sizes = {f"c{n}": each for n in range(concepts)}
+    examples, taxonomy = made_up.examples(sizes, views=3), made_up.taxonomy(sizes)
+    queries = [made_up.image(f"c{n % concepts}", n) for n in range(QUERIES)]
+    (model, _), fitting = timed(fit, examples, taxonomy, Tuning())
+    model.save(path := Path(folder) / f"{concepts}x{each}")
+    model = Model.load(path)
+    model.answer(queries[:1], taxonomy)
+    _, answering = timed(model.answer, queries, taxonomy)
+    _, amending = timed(model.amended, [Example("new", "c1", queries[0])], [])
+    print(
+        f"| {concepts} x {each} | {fitting:.1f} s | {answering / QUERIES * 1000:.2f} ms"
+        f" | {amending * 1000:.0f} ms | {path.stat().st_size / 1e6:.0f} MB |"
+    )
+    return [example.vectors for example in examples]
+
+
+def search(images, profile):
+    catalog = Catalog(profile)
+    _, adding = timed(lambda: [catalog.add(str(n), image) for n, image in enumerate(images)])
+    _, searching = timed(catalog.search, images[:3], images[-2:], 50)
+    print(f"{profile} catalog: filled in {adding:.1f} s, searched in {searching * 1000:.0f} ms")
+
+
+def main():
+    print("| Concepts x examples | Fit | Answer | Feedback | Model |\n" + "|---" * 5 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        for concepts, each in SIZES:
+            images = rank(concepts, each, folder)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"\npeak memory, the examples included: {peak / 1e6:.1f} GB\nof {len(images)} images:")
+    for profile in ("fast", "classic"):
+        search(images, profile)
+    _, seconds = timed(discover, images, range(len(images)), [frozenset()] * len(images), "fast")
+    print(f"discovery: {seconds:.1f} s")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

@@ -1,0 +1,56 @@
+"""Made-up images: each is its concept's look, plus noise."""
+
+import zlib
+
+import numpy as np
+
+from sia_ranker.distances import unit
+from sia_ranker.examples import Example
+from sia_shared.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.taxonomy import Concept, Taxonomy
+
+
+def _normal(*key):
+    random = np.random.default_rng(zlib.crc32(repr(key).encode()))
+    return random.standard_normal(sum(each.length for each in DESCRIPTORS.values()), np.float32)
+
+
+def image(look, shot=0, *, noise=0.6, telling=("vit", "dino"), views=1, profile="fast"):
+    """Only the `telling` descriptors show the look. Looks joined by "+" are blended."""
+    signal, grain = unit(sum(_normal(part) for part in look.split("+"))), _normal(look, shot)
+    signal *= len(signal) ** 0.5
+    vectors, start = {}, 0
+    for name in PROFILES[profile]:
+        descriptor = DESCRIPTORS[name]
+        part = slice(start, start := start + descriptor.length)
+        values = signal[part] + noise * grain[part] if name in telling else grain[part]
+        if descriptor.family == "learned":
+            others = [values + 0.3 * _normal(look, shot, view)[part] for view in range(1, views)]
+            values = unit(np.array([values, *others]))
+        else:
+            values = (3.5 + 1.5 * values).clip(0, 7).round()
+        vectors[name] = values.astype(descriptor.dtype)
+    return vectors
+
+
+def examples(sizes, **how):
+    """So many of each concept. Their shots count from 1000, so they are never queries."""
+    return [
+        Example(f"{name}/{n}", name, image(name, 1000 + n, **how), file=f"{name}/{n}.jpg")
+        for name, size in sizes.items()
+        for n in range(size)
+    ]
+
+
+def taxonomy(names, parents=None, retired=()):
+    """`parents` maps a concept to those above it. The others are below "root"."""
+    parents = parents or {}
+    every = {*names, *parents, *(parent for above in parents.values() for parent in above)}
+    above = {name: parents.get(name, ("root",)) for name in sorted(every)} | {"root": ()}
+    return Taxonomy(
+        "root",
+        {
+            name: Concept(iri=name, name=name, label=name, parents=up, retired=name in retired)
+            for name, up in above.items()
+        },
+    )
