@@ -140,7 +140,7 @@ def least_probability(chances: Array, right: Array, precision: float) -> float:
 
 
 def limit(values: Array, share: float) -> float:
-    """A `floor` that leaves room even where the examples are all alike, and more if they are few."""
+    """A `floor` that leaves room even where examples are all alike, and more if they are few."""
     return min(floor(values, share), float(np.median(values)) - ROOM * (1 + 5 / len(values)))
 
 

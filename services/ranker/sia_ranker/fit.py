@@ -8,7 +8,7 @@ import numpy as np
 from sia_ranker.calibration import calibrate
 from sia_ranker.duplicates import originals, scenes
 from sia_ranker.examples import Example
-from sia_ranker.features import joined, most_telling
+from sia_ranker.features import is_learned, joined, most_telling
 from sia_ranker.findings import fit_report
 from sia_ranker.folds import build_index, folds, spread, thinned
 from sia_ranker.index import Index
@@ -59,14 +59,14 @@ def _usual_metric(index: Index, shelf: Shelf) -> Metric:
     sample = shelf.take(spread(len(shelf), STATISTICS_SAMPLE))
     compared = {name: index.compare(name, rows) for name, rows in sample.rows.items()}
     foreign = sample.labels[:, None] != np.arange(len(index.concepts))
-    others = sample.ids[:, None] != index.examples.ids
-    pairs = foreign[:, index.examples.labels] if foreign.any() else others
-    return Metric(
-        weights=usual_weights(list(compared)),
-        example_scales={n: Gaussian.of(each.examples[pairs]) for n, each in compared.items()},
-        prototype_scales={n: Gaussian.of(each.prototypes[foreign]) for n, each in compared.items()},
-        pull=PULL,
-    )
+    example_scales = {}
+    for name, each in compared.items():
+        # With one concept, a classic distance has no other scale than that between its examples.
+        unscaled = not foreign.any() and not is_learned(name)
+        pairs = each.examples > 0 if unscaled else foreign[:, index.examples.labels]
+        example_scales[name] = Gaussian.of(each.examples[pairs])
+    prototype_scales = {n: Gaussian.of(each.prototypes[foreign]) for n, each in compared.items()}
+    return Metric(usual_weights(list(compared)), example_scales, prototype_scales, PULL)
 
 
 def _with_factors(metric: Metric, factors: dict[str, float]) -> Metric:

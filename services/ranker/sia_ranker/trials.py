@@ -44,5 +44,6 @@ def _trials(metric: Metric, fold: Fold) -> Array:
     trials["foreign_cosine"] = np.where(np.arange(cosines.shape[1]) == truth, 0, cosines).max(
         axis=1
     )
-    trials["foreign_example"] = np.where(foreign, metric.to_examples(compared), 1).min(axis=1)
+    away = np.where(foreign, metric.to_examples(compared), 1)
+    trials["foreign_example"] = np.where(foreign.any(axis=1), away.min(axis=1), 0)
     return trials

@@ -47,8 +47,11 @@ def average_retrieval_rank(distances: Array, labels: Array) -> Tally:
     sizes = sizes[present, None]
     voters = np.minimum(BEST, sizes - 1)
 
-    keys = (labels * count).take(order)
-    keys += np.arange(count)
+    # Sorted by concept and then by rank, each concept's best stand at the start of its stretch.
+    narrowest = np.int32 if (present[-1] + 1) * count < 2**31 else np.int64
+    keys = labels.astype(narrowest).take(order)
+    keys *= count
+    keys += np.arange(count, dtype=narrowest)
     keys.sort()
     ranks = keys.take(sizes.cumsum(axis=0) - sizes + voters, axis=1) - present[:, None] * count
 
