@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import msgspec
 from redis import RedisError
+from redis.exceptions import OutOfMemoryError
 
 from sia_shared import work as messages
 from sia_shared.errors import Outage, SiaError
@@ -58,12 +59,11 @@ class Worker:
             job = Job(each.id, each.ticket, each.created, now, self._store, seen)
             moves[job.id] = self._handle(job, each.work)
             handled += 1
-            if (spent := time.monotonic() - start) > 2 * BATCH_SECONDS:
+            if time.monotonic() - start > 2 * BATCH_SECONDS:
                 break
-        self._size = max(
-            1, min(round(BATCH_SECONDS * handled / spent), 2 * self._size + 6, LARGEST_BATCH)
-        )
         self._commit(moves, {each.id: each.work for each in claimed})
+        fitting = round(BATCH_SECONDS * handled / (time.monotonic() - start))
+        self._size = max(1, min(fitting, 2 * self._size + 6, LARGEST_BATCH))
         return True
 
     def _handle(self, job: Job, encoded: bytes) -> Move:
@@ -98,7 +98,7 @@ class Worker:
                 if not self._store.ledger.commit(self._queue, self._token, moves, hold):
                     log.warning("the lease had lapsed", extra={"job": " ".join(moves)})
                 return
-            except Outage as error:
+            except (Outage, OutOfMemoryError) as error:
                 log.warning("waiting: %s", error, extra={"job": " ".join(moves)})
                 contents = []
                 moves = {id: Move(self._queue, work, OUTAGE_PAUSE) for id, work in claimed.items()}

@@ -5,13 +5,13 @@ local queue, token, size, lease = argument(), argument(), argument(), argument()
 local function next_lane()
   -- Alone, so that an image that kills its worker takes no other with it twice.
   if redis.call('EXISTS', ready(queue, 'retry')) == 1 then return 'retry', 1 end
-  if redis.call('EXISTS', ready(queue, 'interactive')) == 0 then return 'bulk', size end
-  -- Bulk gets every fourth turn, so that it is never starved.
-  local contested = redis.call('EXISTS', ready(queue, 'bulk')) == 1
-  if contested and redis.call('HINCRBY', 'sia:turns', queue, 1) % 4 == 0 then
-    return 'bulk', size
+  if redis.call('EXISTS', ready(queue, 'interactive')) == 1 then
+    if redis.call('EXISTS', ready(queue, 'bulk')) == 0 then return 'interactive', size end
+    -- Bulk is passed over three times in a row at most, so that it is never starved.
+    if redis.call('HINCRBY', 'sia:passed', queue, 1) <= 3 then return 'interactive', size end
   end
-  return 'interactive', size
+  redis.call('HDEL', 'sia:passed', queue)
+  return 'bulk', size
 end
 
 local lane, most = next_lane()
