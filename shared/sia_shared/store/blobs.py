@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,9 +13,11 @@ from typing import IO, Any, Protocol
 from urllib.parse import unquote, urlsplit
 
 from sia_shared.errors import NotFound, Outage
-from sia_shared.settings import DAY, Settings
+from sia_shared.settings import DAY, MB, Settings
 
 CHUNK = 1 << 20
+RESERVE = 256 * MB
+"""Left free on a folder's disk: Redis often shares it, and exits when it cannot write."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,8 @@ class Folder:
 
     def put(self, contents: Sequence[Content]) -> None:
         try:
+            if shutil.disk_usage(self._root).free < RESERVE + sum(each.size for each in contents):
+                raise Outage("the blob store's disk is full")
             paths = [self._write(content) for content in contents]
             for shard in {path.parent for path in paths}:
                 _sync(shard)

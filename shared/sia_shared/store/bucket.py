@@ -9,7 +9,7 @@ from tempfile import NamedTemporaryFile
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
-from sia_shared.errors import BadInput
+from sia_shared.errors import BadInput, NotFound, Outage
 from sia_shared.store.blobs import CHUNK, Content, reported
 
 SINGLE_REQUEST = 16 * CHUNK
@@ -19,17 +19,23 @@ class Bucket:
     def __init__(self, url: str) -> None:
         if not url.startswith("s3://"):
             raise BadInput("SIA_STORE_URL must be a folder, or s3://bucket/prefix")
-        # obstore would retry for minutes; the ledger does that better.
         self._store = S3Store.from_url(
-            url, retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)}
+            url,
+            # obstore would retry for minutes; the ledger does that better.
+            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
+            # Only silence is a fault. The default allows 30 s for a blob of any size.
+            client_options={"timeout": "1day", "read_timeout": "30s", "allow_http": True},
         )
 
     def put(self, contents: Sequence[Content]) -> None:
         for content in contents:
             small = content.size <= SINGLE_REQUEST
             data = b"".join(content.chunks()) if small else iter(content.chunks())
-            with reported(content.key, BaseError):
-                self._store.put(content.key, data, use_multipart=not small)
+            try:
+                with reported(content.key, BaseError):
+                    self._store.put(content.key, data, use_multipart=not small)
+            except NotFound:
+                raise Outage("the bucket in SIA_STORE_URL does not exist") from None
 
     def chunks(self, key: str) -> Iterator[bytes]:
         with reported(key, BaseError):
