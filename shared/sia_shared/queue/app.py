@@ -1,6 +1,7 @@
 """The Celery app. Its messages carry no job, so losing or repeating one does no harm."""
 
 import logging
+import ssl
 import threading
 from typing import Any
 
@@ -15,8 +16,11 @@ log = logging.getLogger("sia")
 
 def celery_app(settings: Settings) -> Any:
     app = Celery("sia", set_as_current=False, fixups=[])
+    url = redis_url(settings)
     app.conf.update(
-        broker_url=redis_url(settings).replace("unix://", "redis+socket://", 1),
+        broker_url=url.replace("unix://", "redis+socket://", 1),
+        # Left to itself, Celery would accept any certificate.
+        broker_use_ssl=url.startswith("rediss://") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         # With emulated acks, or without remote control, a busy worker never resumes after Redis

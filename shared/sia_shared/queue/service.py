@@ -10,6 +10,8 @@ from collections.abc import Callable
 from functools import cache
 
 from celery import platforms, signals
+from celery.exceptions import CPendingDeprecationWarning
+from celery.utils.log import get_multiprocessing_logger
 
 from sia_shared.queue.app import TASK, celery_app
 from sia_shared.queue.job import Handlers
@@ -29,8 +31,7 @@ Loader = Callable[[], Handlers]
 def serve(service: str, settings: Settings, quick: Loader, slow: Loader, processes: int) -> None:
     """Returns once both workers have stopped. Whichever stops first takes the other with it."""
     await_database(settings)
-    # Celery warns root of pickled messages, which it is never allowed to accept here.
-    warnings.filterwarnings("ignore", category=platforms.SecurityWarning)
+    _keep_logs_json()
     quick_queue, slow_queue = SERVICES[service]
 
     def serve_slow() -> None:
@@ -58,6 +59,14 @@ def serve(service: str, settings: Settings, quick: Loader, slow: Loader, process
     finally:
         stop_second()
         second.join()
+
+
+def _keep_logs_json() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Celery's banners; logs go to standard error
+    get_multiprocessing_logger().propagate = True
+    # Celery warns of pickled messages and of late acknowledgements, and neither is used here.
+    for category in (platforms.SecurityWarning, CPendingDeprecationWarning):
+        warnings.filterwarnings("ignore", category=category)
 
 
 def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick: bool) -> None:

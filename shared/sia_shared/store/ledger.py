@@ -1,5 +1,6 @@
 """The job ledger. Redis holds every job and its lease; Celery only wakes the workers."""
 
+import logging
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -178,7 +179,8 @@ class Ledger:
         given_up = problem(500, f"this job stopped or hung its worker {ATTEMPTS} times")
         keep, queues = _ms(self._settings.job_seconds), messages.QUEUES
         arguments = (keep, ATTEMPTS, msgspec.json.encode(given_up), len(queues), *queues)
-        self._wake_all(run(self._database, "sweep", *arguments))
+        for id in self._run("sweep", *arguments):
+            logging.getLogger("sia").warning("its worker went silent", extra={"job": id.decode()})
 
     def read(self, ids: Sequence[str]) -> list[Entry | None]:
         pipeline = self._database.pipeline(transaction=False)

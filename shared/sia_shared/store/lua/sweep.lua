@@ -1,13 +1,15 @@
 -- Takes back lapsed leases and holds, lets delayed jobs go, forgets old ones, and returns the
--- queues to wake. Each part is bounded, so that Redis is never held up for long.
+-- jobs taken back and the queues to wake. Each part is bounded, so as not to hold Redis up.
 
 local keep, attempts, given_up = argument(), tonumber(argument()), argument()
 
 local function due(key) return redis.call('ZRANGEBYSCORE', key, 0, now, 'LIMIT', 0, 1000) end
 
+local retaken = {}
 for _, queue in ipairs(list()) do
   for _, token in ipairs(due('sia:leases:' .. queue)) do
     for id in words(redis.call('HGET', 'sia:claims', token)) do
+      retaken[#retaken + 1] = id
       count('retaken', 1)
       if redis.call('HINCRBY', 'sia:job:' .. id, 'attempts', 1) >= attempts then
         finish(id, 'failed', given_up)
@@ -42,4 +44,4 @@ for _, entry in ipairs(old) do
   if owner ~= '' then forget('sia:feed:' .. owner, entry[1]) end
 end
 
-return conclude()
+return {retaken, conclude()}
