@@ -16,6 +16,7 @@ from sia_shared.store.ledger import problem
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
+    413: {"Connection": "close"},  # or the rest of the body would still be taken in
     429: {"Retry-After": "2"},
     503: {"Retry-After": "2"},
 }
