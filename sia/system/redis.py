@@ -9,6 +9,8 @@ from filelock import FileLock
 from sia_shared.errors import Unavailable
 from sia_shared.store.database import DURABLE
 
+LOG = "server.log"
+
 
 def find(cache: Path) -> str | None:
     cached = cache / "valkey" / "bin" / "valkey-server"
@@ -31,7 +33,7 @@ def command(server: str, folder: Path, socket: Path) -> list[str]:
         "unixsocket": str(socket),
         "unixsocketperm": "700",
         "dir": str(folder),
-        "logfile": str(folder / "server.log"),
+        "logfile": str(folder / LOG),
         "save": "",
         # Plain commands, which Redis and Valkey can both read, unlike each other's snapshots.
         "aof-use-rdb-preamble": "no",

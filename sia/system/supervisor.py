@@ -20,7 +20,7 @@ from pydantic import SecretStr
 from sia.system import redis
 from sia.system.home import Home, Running, try_lock
 from sia_shared import address
-from sia_shared.errors import Conflict, Unavailable
+from sia_shared.errors import Conflict, Outage, Unavailable
 from sia_shared.settings import Settings
 from sia_shared.store.database import await_database
 
@@ -35,9 +35,14 @@ log = logging.getLogger("sia")
 
 class Child:
     def __init__(
-        self, name: str, command: list[str], environment: dict[str, str], files: Sequence[int]
+        self,
+        name: str,
+        command: list[str],
+        environment: dict[str, str],
+        files: Sequence[int],
+        own_log: Path | None = None,
     ) -> None:
-        self._name, self._false_starts = name, 0
+        self._name, self._own_log, self._false_starts = name, own_log, 0
         self._launch = partial(
             subprocess.Popen,
             command,
@@ -57,7 +62,8 @@ class Child:
         failed_to_start = status > 0 and time.monotonic() - self._started < 10
         self._false_starts = self._false_starts + 1 if failed_to_start else 0
         if self._false_starts == FALSE_STARTS:
-            raise Unavailable(f"the {self._name} cannot start (exit status {status})")
+            cause = f"{self._own_log} says why" if self._own_log else f"exit status {status}"
+            raise Unavailable(f"the {self._name} cannot start: {cause}")
         log.warning("the %s ended with status %s; starting it again", self._name, status)
         self._process, self._started = self._launch(), time.monotonic()
 
@@ -101,13 +107,18 @@ def run(
         if settings.redis_url is None:
             # Not in SIA_HOME, whose path may be too long for a socket.
             socket = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sia-")), "redis")
-            (home.path / "redis").mkdir(exist_ok=True)
-            command = redis.command(redis.obtain(settings.cache), home.path / "redis", socket)
-            servers.append(Child("Redis server", command, environment, files))
+            (data := home.path / "redis").mkdir(exist_ok=True)
+            command = redis.command(redis.obtain(settings.cache), data, socket)
+            servers.append(Child("Redis server", command, environment, files, data / redis.LOG))
             stack.callback(_stop, servers)
             environment["SIA_REDIS_URL"] = private_url = f"unix://{socket}"
             settings = settings.model_copy(update={"redis_url": SecretStr(private_url)})
-        await_database(settings, patience=10)
+            while not _answers(settings):
+                if stop.is_set():
+                    return
+                servers[0].tend()
+        else:
+            await_database(settings, patience=10)
 
         services: list[Child] = []
         stack.callback(_stop, services)
@@ -127,6 +138,14 @@ def run(
         while not stop.wait(0.2) and not (temporary and try_lock(users)):
             for child in (*servers, *services):
                 child.tend()
+
+
+def _answers(settings: Settings) -> bool:
+    try:
+        await_database(settings, patience=0.2)
+    except Outage:
+        return False
+    return True
 
 
 def _take(lock: IO[str], home: Home) -> None:
