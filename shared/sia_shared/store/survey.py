@@ -44,3 +44,10 @@ def survey(database: Database, settings: Settings) -> Survey:
     counts = {name.decode(): int(n) for name, n in database.hgetall("sia:counts").items()}
     failed = [id.decode() for id in database.lrange("sia:failed", 0, -1)]
     return Survey(queues, round(ended * 1000 / milliseconds, 2), counts, failed)
+
+
+def hosts(database: Database, queue: str) -> set[str]:
+    """Where the queue's live workers run."""
+    seconds, _ = database.time()
+    workers = database.zrangebyscore(f"sia:workers:{queue}", seconds * 1000, "+inf")
+    return {worker.decode().rpartition(":")[0] for worker in workers}
