@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
@@ -11,12 +12,22 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 WEB = Path(__file__).parent / "web"
+REVALIDATE = {"Cache-Control": "no-cache"}
+
+
+class Modules(StaticFiles):
+    """Checked on each visit, so that after an upgrade no browser mixes old modules with new."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers.update(REVALIDATE)
+        return response
 
 
 def install(app: FastAPI) -> None:
     @app.get("/", include_in_schema=False)
     def page() -> Response:
-        return FileResponse(WEB / "index.html", headers={"Cache-Control": "no-cache"})
+        return FileResponse(WEB / "index.html", headers=REVALIDATE)
 
     @app.get("/docs", include_in_schema=False)
     def docs() -> Response:
@@ -36,4 +47,5 @@ def install(app: FastAPI) -> None:
         return response
 
     app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))
-    app.mount("/web", StaticFiles(directory=WEB))
+    app.mount("/samples", StaticFiles(packages=[("sia", "samples")]))
+    app.mount("/web", Modules(directory=WEB))

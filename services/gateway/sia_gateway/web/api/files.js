@@ -1,0 +1,55 @@
+// Finds the photos among dropped or chosen files, by the command line's rules (sia/files.py).
+
+const LITTER = whole(
+  /\..*|__MACOSX|Icon\r|Network Trash Folder|Temporary Items|lost\+found/,
+  /(eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|RECYCLER|System Volume Information/,
+  /@eaDir|@Recycle|@Recently-Snapshot|@__thumb|#recycle|#snapshot/,
+  /.*\.(thm|lrdata|part|crdownload)/,
+);
+const IMAGE_SUFFIX = /\.(jpe?g|jfif|mpo|png|hei[cf]|avif|webp|gif|tiff?|jp2|j2k|bmp)$/i;
+const RAW_SUFFIX = /\.(3fr|arw|cr2|dcr|dng|erf|iiq|mos|nef|nrw|pef|sr2|srw)$/i;
+const TIFF = /^(II[*+]\0|MM\0[*+])/;
+const OTHER_IMAGE = [
+  /^(\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM.{12}[\x0c-\x7c]\0\0\0)/s,
+  /^(\0\0\0\x0cjP {2}|\xff\x4f\xff\x51|....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs]))/s,
+];
+
+/** Every file of a drop, with its path from the dropped folder on. Call it during the event. */
+export async function filesDropped({ items, files }) {
+  const entries = [...items]
+    .filter(({ kind }) => kind === "file")
+    .map((item) => item.webkitGetAsEntry());
+  // A pasted or dragged image is in memory only, and has no entry.
+  if (!entries.some((entry) => entry?.isDirectory)) return filesChosen(files);
+  return (await Promise.all(entries.map(filesUnder))).flat();
+}
+
+export const filesChosen = (files) =>
+  [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
+
+/** The photos in order of path, without hidden and system files, sidecars and documents. */
+export async function photosAmong(files) {
+  const wanted = await Promise.all(files.map(isPhoto));
+  return files.filter((_, place) => wanted[place]).sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+async function filesUnder(entry) {
+  const read = (source, method) => new Promise((...settle) => source[method](...settle));
+  if (entry.isFile) return [{ file: await read(entry, "file"), path: entry.fullPath.slice(1) }];
+  const [reader, found] = [entry.createReader(), []];
+  for (let page; (page = await read(reader, "readEntries")).length;) {
+    found.push(...(await Promise.all(page.map(filesUnder))));
+  }
+  return found.flat();
+}
+
+async function isPhoto({ file, path }) {
+  if (path.split("/").some((name) => LITTER.test(name))) return false;
+  if (IMAGE_SUFFIX.test(path)) return true;
+  const start = String.fromCharCode(...new Uint8Array(await file.slice(0, 18).arrayBuffer()));
+  return TIFF.test(start) ? !RAW_SUFFIX.test(path) : OTHER_IMAGE.some((each) => each.test(start));
+}
+
+function whole(...patterns) {
+  return new RegExp(`^(${patterns.map(({ source }) => source).join("|")})$`, "is");
+}

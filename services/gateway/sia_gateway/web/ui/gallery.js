@@ -1,0 +1,62 @@
+// Annotations as a grid of cards, a page at a time.
+
+import { photoLink } from "../address.js";
+import { get, inCollection } from "../api/http.js";
+import { button, h } from "./dom.js";
+import { badge } from "./parts.js";
+import { thumbnail } from "./preview.js";
+import { baseName, labelOf, percent } from "./words.js";
+
+export const PAGE = 48;
+
+export function card(annotation, ...extras) {
+  const { source, concept, confidence, file } = annotation;
+  return h(
+    "li.card",
+    h(
+      "a",
+      { href: photoLink(annotation), title: file },
+      thumbnail(annotation),
+      h(
+        "span.caption",
+        h("strong", labelOf(annotation)),
+        source === "machine" && concept && h("small", percent(confidence)),
+      ),
+      h("span.caption", h("small", baseName(file)), badge(annotation)),
+    ),
+    extras,
+  );
+}
+
+/** A card that is ticked or not as a whole. `change` is told which. */
+export function tickCard(annotation, { checked, label }, change, ...caption) {
+  const box = h("input", {
+    type: "checkbox",
+    checked,
+    "aria-label": label,
+    onchange: () => change(box.checked),
+  });
+  return h("li.card", h("label", { title: annotation.file }, box, thumbnail(annotation), caption));
+}
+
+/** Fetches the page of a collection's annotations that follows a cursor. */
+export const pagesOf = (name, params) => (after) =>
+  get(inCollection(name, "annotations"), { limit: PAGE, ...params, after });
+
+/**
+ * @param {(cursor?: string) => Promise<{annotations: object[], cursor: ?string}>} pageAfter
+ * @param {Node} nothing what to show if there are no annotations
+ */
+export async function gallery(pageAfter, nothing, draw = (annotation) => card(annotation)) {
+  const list = h("ul.gallery");
+  let cursor;
+  const extend = async () => {
+    const page = await pageAfter(cursor);
+    list.append(...page.annotations.map((each, place) => draw(each, page.scores?.[place])));
+    cursor = page.cursor;
+    more.hidden = !cursor;
+  };
+  const more = h("div.more", button("Show more", extend));
+  await extend();
+  return list.childElementCount ? [list, more] : nothing;
+}

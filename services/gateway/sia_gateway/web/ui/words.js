@@ -1,0 +1,60 @@
+// Numbers, dates and verdicts in plain words.
+
+export const number = (value) => value.toLocaleString("en");
+
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Never rounds a chance up to a certainty, or down to nothing. */
+export function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  return `${share < 1 ? Math.min(Math.round(share * 100), 99) : 100}%`;
+}
+
+export const sentence = (text) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+
+export function moment(iso) {
+  const date = new Date(iso);
+  const time = iso.includes("T") ? { timeStyle: "short" } : { timeZone: "UTC" };
+  return isNaN(date) ? iso : date.toLocaleString(undefined, { dateStyle: "medium", ...time });
+}
+
+export const baseName = (file) => file.split("/").at(-1);
+
+/** `hasSize` as "Size". */
+export const propertyName = (name) =>
+  sentence(
+    name
+      .replace(/^has(?=\p{Lu})/u, "")
+      .replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (letter) => ` ${letter.toLowerCase()}`),
+  );
+
+export const labelOf = (finding) => finding.concept?.label ?? "Unknown";
+
+export const VERDICTS = { match: "Match", broader: "Broader", unknown: "Unknown" };
+
+/** The verdict on an image or a region, as a sentence. */
+export function verdictText({ verdict, source, concept, confidence }) {
+  if (source === "person") {
+    return concept
+      ? "A person said so, and the machine will not overwrite it."
+      : "A person rejected the machine’s answer.";
+  }
+  if (verdict === "unknown") return "This is like none of the examples, so no concept is given.";
+  if (verdict === "match") return `${percent(confidence)} sure, going by the nearest examples.`;
+  if (concept.path.length === 1)
+    return "It belongs in this collection, but no narrower concept is likely enough.";
+  return `Some kind of ${concept.label} (${percent(confidence)} sure), but not sure which.`;
+}
+
+/** Each descriptor's name, and what it looks at. */
+export const DESCRIPTORS = {
+  vit: ["ViT", "learned features"],
+  dino: ["DINOv2", "learned features"],
+  scd: ["ScalableColor", "colours"],
+  csd: ["ColorStructure", "patches of colour"],
+  cld: ["ColorLayout", "where the colours lie"],
+  ehd: ["EdgeHistogram", "edges"],
+  tamura: ["Tamura", "texture"],
+  cedd: ["CEDD", "colour and edges"],
+  fcth: ["FCTH", "colour and texture"],
+};

@@ -1,0 +1,110 @@
+// One concept: what the ontology says of it, its examples, and the photos annotated with it.
+
+import { conceptLink, link, reload } from "../address.js";
+import { conceptQuery } from "../api/concepts.js";
+import { get, inCollection, run } from "../api/http.js";
+import { confirmed } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { gallery, pagesOf } from "../ui/gallery.js";
+import { ancestry, facts, panel, properties } from "../ui/parts.js";
+import { exampleThumbnail } from "../ui/preview.js";
+import { later } from "../ui/states.js";
+import { number, sentence } from "../ui/words.js";
+
+const EXAMPLES = 18;
+const PHOTOS = 12;
+const RELATED = 12;
+
+export async function conceptDetail(name, { iri, total }) {
+  const { concept, synonyms, related, template } = await get(inCollection(name, "concept"), {
+    concept: iri,
+  });
+  const relative = (each) =>
+    h(
+      "a.button.chip",
+      { href: conceptLink(name, each.iri) },
+      each.label,
+      h("small", each.relation),
+    );
+  const written = Object.entries(template).map(([field, words]) => [
+    sentence(field),
+    words.join(", "),
+  ]);
+  const photos = () =>
+    gallery(
+      pagesOf(name, { q: conceptQuery(iri), order: "newest", limit: PHOTOS }),
+      h("p.muted", "No photo has this concept yet."),
+    );
+  return [
+    panel(
+      null,
+      h(
+        "div.headline",
+        concept.path.length > 1 && ancestry(concept.path),
+        h("h2", concept.label),
+        concept.definition && h("p", sentence(concept.definition)),
+      ),
+      properties(concept),
+      facts([["Also called", synonyms.join(", ")], ...written, ["IRI", h("code", iri)]]),
+      related.length > 0 && [
+        h("h3", "Related"),
+        h("div.row", related.slice(0, RELATED).map(relative)),
+      ],
+    ),
+    panel(
+      ["Examples ", h("small", number(total.examples))],
+      later(() => examples(name, iri, total.examples)),
+    ),
+    panel(["Annotated photos ", h("small", number(total.annotations))], later(photos)),
+  ];
+}
+
+async function examples(name, concept, total) {
+  const all = await get(inCollection(name, "examples"), { concept });
+  const pictured = all.filter((each) => each.has_image && !each.negative);
+  const vectors = all.filter((each) => !each.has_image).length;
+  if (!total)
+    return h(
+      "p.muted",
+      "None yet. ",
+      h("a", { href: link("learn", name) }, "Add a folder of examples"),
+      ", or confirm a photo as this concept.",
+    );
+  const list = h("ul.gallery.small");
+  const extend = () => {
+    const from = list.childElementCount;
+    list.append(...pictured.slice(from, from + EXAMPLES).map((each) => exampleCard(name, each)));
+    more.hidden = list.childElementCount === pictured.length;
+  };
+  const more = h("div.more", button("Show more", extend));
+  extend();
+  return [
+    pictured.length > 0 && [list, more],
+    vectors > 0 &&
+      h(
+        "p.muted",
+        "The starter collection holds its examples as vectors, without photos. Photos that you confirm appear here.",
+      ),
+  ];
+}
+
+export function exampleCard(name, { id, file }) {
+  const remove = async () => {
+    if (
+      !(await confirmed(
+        "Remove this example?",
+        `${name} will learn again without ${file}.`,
+        "Remove",
+      ))
+    )
+      return;
+    await run("DELETE", inCollection(name, "examples", id));
+    reload();
+  };
+  return h(
+    "li.card",
+    { title: file },
+    exampleThumbnail(name, id),
+    button(`Remove ${file}`, remove, { icon: "trash", kind: "icon" }),
+  );
+}

@@ -1,0 +1,193 @@
+// Makes a collection, or adds to one, from a folder a concept and perhaps a vocabulary.
+
+import { go, link } from "../address.js";
+import { collections } from "../api/collections.js";
+import { photosAmong } from "../api/files.js";
+import { Problem, call, inCollection, run } from "../api/http.js";
+import { Upload, uploads } from "../api/upload.js";
+import { fill, form, h, set, submit } from "../ui/dom.js";
+import { chooser, dropzone, onDrop } from "../ui/drop.js";
+import { facts, field, heading, option, panel } from "../ui/parts.js";
+import { loading, toast } from "../ui/states.js";
+import { counted, number, sentence } from "../ui/words.js";
+
+const PROFILES = {
+  fast: "The classic descriptors and a small network. Right for most uses.",
+  accurate: "Adds a larger network: fewer mistakes, but slower.",
+  classic: "Colour and texture only. Downloads no model.",
+};
+const VOCABULARY = /\.(owl|owx|rdf|xml|ttl|nt|jsonld|csv)$/i;
+const LISTED = 24;
+
+export const NAME_HINT = "Letters, digits, spaces, dots, hyphens and underscores.";
+
+export const nameInput = (value = "") =>
+  h("input", {
+    type: "text",
+    value,
+    required: true,
+    pattern: String.raw`[\p{L}\p{N}_][\p{L}\p{N}_. \-]{0,63}`,
+  });
+
+/** Without a collection, it makes one. */
+export async function learn({ collection, signal }) {
+  const name = nameInput(collection?.name);
+  const wordnet = h("input", { type: "checkbox", checked: collection?.settings.wordnet });
+  const [found, vocabularyName, progress] = [h("div.stack"), h("span.muted"), h("div.stack")];
+  let [photos, vocabulary] = [[], null];
+
+  async function takeFolder(files) {
+    if (files.length === 1 && VOCABULARY.test(files[0].path)) return takeVocabulary(files);
+    const { top, examples } = examplesAmong(await photosAmong(files));
+    photos = examples;
+    name.value ||= top;
+    fill(found, contents(photos, files.length - photos.length));
+  }
+
+  function takeVocabulary([{ file }]) {
+    vocabulary = file;
+    vocabularyName.textContent = file.name;
+  }
+
+  async function start() {
+    const taken = !collection && collections.find(name.value);
+    if (taken?.examples) throw new Problem(`there is already a collection called ${name.value}`);
+    if (!photos.length && !vocabulary)
+      throw new Problem("choose a folder of examples, or a vocabulary");
+    const settings = { ...collection?.settings, wordnet: wordnet.checked };
+    const plan = {
+      name: name.value,
+      profile: page.elements.profile?.value,
+      settings,
+      photos,
+      vocabulary,
+    };
+    const failed = await teach(plan, progress, signal).finally(() => fill(progress));
+    toast(`${plan.name} is ready`);
+    if (signal.aborted) return collections.load();
+    if (!failed.length) return go(link("report", plan.name));
+    fill(page, leftOut(plan.name, failed)).scrollIntoView({ block: "nearest" });
+  }
+
+  const profile = ([value, hint]) =>
+    option(
+      h("input", { type: "radio", name: "profile", value, checked: value === "fast" }),
+      sentence(value),
+      hint,
+    );
+  const page = form(
+    ".stack.narrow",
+    start,
+    panel(
+      "Examples",
+      dropzone(
+        "Drop a folder",
+        "One folder inside it for each concept, with about six photos. Nested folders make a hierarchy.",
+        chooser("Choose a folder", takeFolder, {
+          icon: "folder",
+          input: { webkitdirectory: true },
+        }),
+      ),
+      found,
+    ),
+    panel(
+      ["Vocabulary ", h("small", "optional")],
+      h(
+        "p.muted",
+        "OWL, SKOS or a CSV of concept and parent. Folders find their concept by its name.",
+      ),
+      h(
+        "div.row",
+        chooser("Choose a vocabulary", takeVocabulary, { icon: "tree" }),
+        vocabularyName,
+      ),
+      option(
+        wordnet,
+        "Look the folders’ names up in WordNet",
+        "For a hierarchy and definitions without a vocabulary.",
+      ),
+    ),
+    !collection &&
+      panel(
+        null,
+        field("Name", name, NAME_HINT),
+        h("fieldset", h("legend", "Profile"), Object.entries(PROFILES).map(profile)),
+      ),
+    progress,
+    h("div.row.end", submit("Learn")),
+  );
+  onDrop(signal, takeFolder);
+  return [
+    heading(
+      collection ? `Add to ${collection.name}` : "New collection",
+      "SIA learns from the examples at once, with no training run.",
+    ),
+    page,
+  ];
+}
+
+/** One dropped folder that holds others is the collection itself, and names no concept. */
+function examplesAmong(photos) {
+  const parts = photos.map(({ path }) => path.split("/"));
+  const wrapped =
+    parts.every(([first]) => first === parts[0][0]) && parts.some(({ length }) => length > 2);
+  const examples = photos.map(({ file }, place) => ({
+    file,
+    path: parts[place].slice(wrapped ? 1 : 0).join("/"),
+  }));
+  return {
+    top: wrapped ? parts[0][0] : "",
+    examples: examples.filter(({ path }) => path.includes("/")),
+  };
+}
+
+function contents(photos, others) {
+  if (!photos.length)
+    return h("p", { role: "alert" }, "No photo there is in a folder that could name its concept.");
+  const folders = [...Map.groupBy(photos, ({ path }) => path.slice(0, path.lastIndexOf("/")))];
+  const chip = ([folder, inside]) =>
+    h("span.button.chip", { title: folder }, folder.split("/").at(-1), h("small", inside.length));
+  return [
+    h(
+      "p",
+      { role: "status" },
+      h("strong", `${counted(photos.length, "photo")} of ${counted(folders.length, "concept")}`),
+      others > 0 && `; ${counted(others, "other file")} passed over`,
+    ),
+    h(
+      "div.row",
+      folders.slice(0, LISTED).map(chip),
+      folders.length > LISTED && h("small", `and ${number(folders.length - LISTED)} more`),
+    ),
+  ];
+}
+
+/** Resolves to the results of the photos that could not be used. */
+async function teach({ name, profile, settings, photos, vocabulary }, progress, signal) {
+  const upload = new Upload(`Learning ${name}`, inCollection(name, "examples"));
+  const bar = h("progress", { "aria-label": "Examples described" });
+  await call("PUT", inCollection(name), { params: { profile }, json: settings });
+  if (vocabulary) {
+    fill(progress, loading("Reading the vocabulary"));
+    await run("PUT", inCollection(name, "ontology"), { body: vocabulary });
+  }
+  if (!photos.length) return [];
+  fill(progress, loading("Describing the examples"), bar);
+  uploads.addEventListener(
+    "change",
+    () => set(bar, { max: photos.length, value: upload.results.length }),
+    { signal },
+  );
+  await upload.add(photos, { profile });
+  fill(progress, loading("Weighing the descriptors"));
+  await run("POST", inCollection(name, "fit"), { params: { profile } });
+  return upload.results.filter(({ error }) => error);
+}
+
+function leftOut(name, failed) {
+  return panel(
+    `Learned, but without ${counted(failed.length, "photo")}`,
+    facts(failed.map(({ photo, error }) => [photo.path, sentence(error)])),
+    h("div.row", h("a.button.primary", { href: link("report", name) }, "See what was learned")),
+  );
+}
