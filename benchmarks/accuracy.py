@@ -5,6 +5,7 @@ The first run describes every photo, which takes about twenty minutes of one cor
 
 import hashlib
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
@@ -54,13 +55,14 @@ def scripted(name):
     return np.mean([shown[at][1] == folder for at, (_, folder) in zip(nearest, asked, strict=True)])
 
 
-def measure(name, profile="fast", *, precision=0.95, choose=list, strangers=()):
-    """`choose` picks the examples to learn from."""
+def measure(name, profile="fast", *, precision=0.95, choose=list, strangers=(), **metric):
+    """`choose` picks the examples to learn from, and `metric` overrides what fitting chose."""
     examples, queries, taxonomy = photos.collection(
         name, profile, (name, profile) == ("pets", "classic")
     )
     examples, queries = choose(examples), [*queries, *((image, None) for image in strangers)]
     model, _ = fit(examples, taxonomy, Tuning(profile=profile, precision=precision))
+    model = replace(model, metric=replace(model.metric, **metric))
     return evaluate(model, examples, queries, taxonomy, experiments=profile == "classic")
 
 
@@ -113,6 +115,10 @@ def main():
     rows = {f"`{profile}`": [each.top1 for each in found[profile]] for profile in found}
     rows["the thesis as written"] = [each.experiments.top1 for each in found["classic"]]
     rows["a script"] = [scripted(name) for name in SETS]
+    rows["`fast`, feature weights forced on"] = [measure(n, subspaces=True).top1 for n in SETS]
+    for descriptor in ("vit", "dino"):
+        alone = [measure(name, "accurate", weights={descriptor: 1}).top1 for name in SETS]
+        rows[f"`{descriptor}` alone"] = alone
     table("Top-1", SETS, rows)
     votes = found["classic"][SETS.index("pets")].experiments.votes
     table("The thesis on heads", ("first", "second", "third"), votes)

@@ -117,6 +117,13 @@ def test_a_negative_keeps_like_images_from_its_concept(model):
         assert said(taught, image("pug", 1)) == ("match", "pug")
 
 
+def test_a_negative_of_an_ancestor_rules_out_all_below_it(model):
+    doubtful = image("cairn+norwich")
+    taught = lenient(model).amended([Example("no", "terrier", doubtful, negative=True)], [])
+    assert said(taught, doubtful) == ("unknown", None)
+    assert said(taught, image("cairn")) == ("match", "cairn")
+
+
 def test_feedback_counts_once_and_can_be_undone(model):
     feedback = [
         Example("yes", "horse", image("horse")),

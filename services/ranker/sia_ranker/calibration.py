@@ -32,6 +32,7 @@ PRIOR = 4
 STRANGE = 0.02
 """The share of a collection's own images that each of the two tests for `unknown` may refuse."""
 ROOM = 0.15
+"""The least gap between a typical example and any limit."""
 LONE_COSINES = (0.3, 0.45)
 """Where no concept has two examples, the least cosine is kept in this range."""
 COPIES = (0.05, 0.2)

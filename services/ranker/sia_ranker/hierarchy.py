@@ -24,6 +24,10 @@ class Hierarchy:
             for ancestor in ancestors:
                 self._below[ancestor].append(label)
 
+    def below(self, label: int) -> list[int]:
+        """The concept and its descendants."""
+        return self._below[self._concepts[label]]
+
     def broader(self, winner: int, chances: Array, precision: float) -> tuple[str, float]:
         """The winner's most specific ancestor that is likely enough, and its probability.
 

@@ -15,10 +15,10 @@ from sia_ranker.examples import Example
 from sia_ranker.features import plain
 from sia_ranker.hierarchy import Hierarchy
 from sia_ranker.index import Index
-from sia_ranker.metric import Metric
+from sia_ranker.metric import Comparisons, Metric
 from sia_ranker.overrule import overruled
 from sia_ranker.snapshot import Outdated
-from sia_ranker.vote import average_retrieval_rank
+from sia_ranker.vote import Tally, average_retrieval_rank
 from sia_shared.answer import Answer, Neighbour, Vote
 from sia_shared.descriptors import DESCRIPTORS, PROFILES, Profile
 from sia_shared.taxonomy import Taxonomy
@@ -71,15 +71,28 @@ class Model:
     def _latest(self) -> list[tuple[Hierarchy, Index]]:
         return []
 
+    def _vote(self, compared: Comparisons, index: Index, tree: Hierarchy) -> tuple[Array, Tally]:
+        """The image's own distances to the examples, and the vote once they are pulled."""
+        metric, labels = self.metric, index.examples.labels
+        direct = metric.to_examples(compared)
+        to_concepts = overruled(
+            index,
+            tree,
+            prototypes=metric.to_prototypes(compared)[0],
+            examples=direct[0],
+            negatives=metric.to_negatives(compared)[0],
+            copy=self.calibration.copy,
+        )
+        pulled = metric.pulled(direct, to_concepts[None], labels)
+        return direct[0], average_retrieval_rank(pulled, labels)
+
     def _answer(self, query: Vectors, index: Index, hierarchy: Hierarchy) -> Answer:
-        metric, limits, labels = self.metric, self.calibration, index.examples.labels
+        metric, limits = self.metric, self.calibration
         compared = {
             name: index.compare(name, plain(name, [query]), subspaces=metric.subspaces)
             for name in metric.weights
         }
-        direct = metric.to_examples(compared)
-        to_concepts = overruled(index, metric, compared, direct[0], limits.copy)
-        tally = average_retrieval_rank(metric.pulled(direct, to_concepts, labels), labels)
+        direct, tally = self._vote(compared, index, hierarchy)
 
         # The vote decides the order, and the distances how steeply probability falls along it.
         order, distances = tally.labels[0], np.sort(tally.distances[0])
@@ -102,7 +115,7 @@ class Model:
             concept,
             round(confidence, 4),
             votes,
-            _neighbours(index, direct[0]),
+            _neighbours(index, direct),
             metric.shares(compared, order[0]),
             priority=_priority(chances[order[:2]].tolist(), float(1 - chances.sum())),
             familiarity=round(familiarity(cosine, nearest), 4),

@@ -1,6 +1,6 @@
 """Choosing the weights, the pull and the subspaces by how well held-out examples are voted for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
@@ -51,10 +51,13 @@ class _Result:
     def accuracy(self) -> float:
         return round(float(self.right.mean()), 4)
 
+    def beats(self, other: "_Result") -> bool:
+        """Right more often, by more than chance would explain."""
+        gains = self.right.astype(int) - other.right
+        return bool(gains.sum() > SIGNIFICANT * np.sqrt(np.abs(gains).sum()))
+
     def unless_beaten_by(self, rival: "_Result") -> "_Result":
-        """The rival must be right more often by more than chance would explain."""
-        gains = rival.right.astype(int) - self.right
-        return rival if gains.sum() > SIGNIFICANT * np.sqrt(np.abs(gains).sum()) else self
+        return rival if rival.beats(self) else self
 
 
 def usual_weights(names: Sequence[str]) -> Weights:
@@ -77,19 +80,31 @@ def choose(usual: Metric, folds: Sequence[Fold]) -> Choice:
     trees = [weighted(tree_weights(pairs.tree(each)) or usual.weights) for each in PRUNINGS]
     best = weighted(usual.weights).unless_beaten_by(max(trees, key=attrgetter("accuracy")))
 
-    # Never worse than the best single descriptor: lean toward it until the mixture is as good.
     singles = {name: weighted({name: 1.0}) for name in names}
-    champion, mixture = max(names, key=lambda name: singles[name].accuracy), best.metric.weights
-    for kept in (0.5, 0.25, 0.0):
-        if best.accuracy < singles[champion].accuracy:
-            leaning = {n: kept * mixture.get(n, 0) + (1 - kept) * (n == champion) for n in names}
-            best = weighted(in_proportion(leaning))
+    best = _no_worse_than_any(singles, best, weighted)
 
     best = best.unless_beaten_by(_Result.of(replace(best.metric, pull=LOOSE_PULL), compared))
     compared = [(fold, fold.compare(best.metric.weights, subspaces=True)) for fold in folds]
     best = best.unless_beaten_by(_Result.of(replace(best.metric, subspaces=True), compared))
     accuracies = {name: single.accuracy for name, single in singles.items()}
     return Choice(best.metric, accuracies, pairs.score(MODERATE_PRUNING))
+
+
+def _no_worse_than_any(
+    singles: dict[str, _Result], best: _Result, weighted: Callable[[Weights], _Result]
+) -> _Result:
+    """Leans toward the best single descriptor until the mixture is as good.
+
+    One outside the mixture must clearly beat it, since among so many one may well be lucky.
+    """
+    mixture = best.metric.weights
+    credible = [n for n, one in singles.items() if n in mixture or one.beats(best)]
+    champion = max(credible, key=lambda name: singles[name].accuracy)
+    for kept in (0.5, 0.25, 0.0):
+        if best.accuracy < singles[champion].accuracy:
+            leaning = {n: kept * mixture.get(n, 0) + (1 - kept) * (n == champion) for n in singles}
+            best = weighted(in_proportion(leaning))
+    return best
 
 
 def _pairs(metric: Metric, compared: Compared) -> Pairs:
