@@ -1,9 +1,11 @@
 """What is stored, in the shapes that the API returns."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from itertools import chain
+from typing import Any
 
 import msgspec
 from fastapi import Response
@@ -16,6 +18,15 @@ from sia_shared.records import Record
 from sia_shared.store.collections import CollectionState
 from sia_shared.store.ledger import Entry
 from sia_shared.store.store import Store
+
+
+@dataclass(frozen=True)
+class Coco:
+    """The answer to `format=coco`."""
+
+    images: list[dict[str, Any]]
+    annotations: list[dict[str, Any]]
+    categories: list[dict[str, Any]]
 
 
 def json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -25,7 +25,7 @@ SIDES: dict[Size, int] = {"thumbnail": 320, "large": 1024}
 RegionNumber = Annotated[int | None, Query(ge=0, description="A position in `regions`")]
 
 
-@routes.get("/annotations/{id}", response_model=Annotation)
+@routes.get("/annotations/{id}", response_model=Annotation | views.Coco)
 def annotation(
     call: Anyone, id: Id, format: Literal["jsonl", "csv", "coco", "jsonld", "xmp"] | None = None
 ) -> Response:

@@ -28,7 +28,7 @@ PageSize = Annotated[int, Query(ge=1, le=1000)]
 Ids = Annotated[list[str], Query(max_length=100, description="Annotation ids")]
 
 
-@routes.get("/collections/{name}/annotations", response_model=Page)
+@routes.get("/collections/{name}/annotations", response_model=Page | views.Coco)
 def search(
     call: Anyone,
     name: Name,
