@@ -6,6 +6,8 @@ import { route, run } from "./http.js";
 let last = Promise.resolve();
 let waiting = 0;
 
+export const isJudged = ({ source, rejected }) => source === "person" || rejected.length > 0;
+
 /** @param {{concept: string, relevant: boolean, region?: number}} feedback */
 export const judge = ({ id }, feedback) => change("POST", id, "feedback", { json: feedback });
 

@@ -2,7 +2,7 @@
 
 import { conceptLink } from "../address.js";
 import { button, h, kbd } from "../ui/dom.js";
-import { ancestry, badge, meter, panel, properties } from "../ui/parts.js";
+import { ancestry, badge, facts, meter, panel, properties } from "../ui/parts.js";
 import { labelOf, percent, sentence, verdictText } from "../ui/words.js";
 
 export function answer(finding, region, { say, find, undo }) {
@@ -57,6 +57,6 @@ export function meaning(name, concept) {
     "What the ontology knows",
     ancestry(path),
     concept.definition && h("p", sentence(concept.definition)),
-    properties(concept),
+    facts(properties(concept)),
   );
 }

@@ -30,17 +30,18 @@ export function editor(annotation, old, done) {
     },
   );
   const corners = [0, 1, 2, 3].map((corner) => h("span.corner", { "data-corner": corner }));
-  const draft = h(
-    "div.box.draft",
-    { tabIndex: 0, role: "application", "aria-label": "The box", onkeydown: nudge },
-    corners,
-  );
+  const draft = h("div.box.draft", corners);
   const strokes = svg("svg", {
     class: "strokes",
     viewBox: `0 0 ${size.join(" ")}`,
     "aria-hidden": true,
   });
-  const surface = h("div.surface", { onpointerdown: press }, strokes, draft);
+  const surface = h(
+    "div.surface",
+    { tabIndex: 0, role: "application", "aria-label": "The box", onpointerdown: press },
+    strokes,
+    draft,
+  );
   const hint = h("small");
   const tools = Object.entries(TOOLS).map(([name, [label, key]]) =>
     button(label, () => use(name), { kind: "tab", key, value: name }),
@@ -114,7 +115,7 @@ export function editor(annotation, old, done) {
   redraw();
   return h(
     "section.panel.flush",
-    { "aria-label": "Region editor" },
+    { "aria-label": "Region editor", onkeydown: nudge },
     stage(annotation, surface),
     h(
       "div.toolbar",

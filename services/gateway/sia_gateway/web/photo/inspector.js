@@ -1,6 +1,6 @@
 // One annotation in full: the photo and its regions, the answer, why, and the description.
 
-import { judge, undo } from "../api/feedback.js";
+import { isJudged, judge, undo } from "../api/feedback.js";
 import { button, fill, h } from "../ui/dom.js";
 import { pickConcept } from "../ui/picker.js";
 import { toast } from "../ui/states.js";
@@ -17,8 +17,8 @@ let openTab = "Why";
 /**
  * @param {object} annotation
  * @param {object} queue In the review queue, `judged` is given the promise of each judgement of
- *   the whole image as soon as it is sent, `undo` takes back the one before, and `undone` is given
- *   this annotation if its own judgement is taken back.
+ *   the whole image as soon as it is sent, `undo` takes back the one before, and `changed` is given
+ *   the annotation after any other change.
  */
 export function inspector(annotation, queue = {}) {
   const [picture, verdict, concept, details] = ["picture", "verdict", "concept", "details"].map(
@@ -27,12 +27,16 @@ export function inspector(annotation, queue = {}) {
   let region = null;
 
   function show(next, selected = region, { masked = false } = {}) {
+    if (next !== annotation) queue.changed?.(next);
     [annotation, region] = [next, selected];
     const finding = annotation.regions[region] ?? annotation;
-    const reviewed = finding.source === "person" || finding.rejected.length > 0;
+
     verdict.inert = false;
     fill(picture, regions(annotation, region, { show, edit, masked }));
-    fill(verdict, answer(finding, region, { say, find, undo: reviewed ? takeBack : queue.undo }));
+    fill(
+      verdict,
+      answer(finding, region, { say, find, undo: isJudged(finding) ? takeBack : queue.undo }),
+    );
     fill(concept, meaning(annotation.collection, finding.concept));
   }
 
@@ -40,7 +44,7 @@ export function inspector(annotation, queue = {}) {
     verdict.inert = true;
     const done = (next) => (next ? show(next, 0, { masked: true }) : show(annotation));
     fill(picture, editor(annotation, adjusted, done))
-      .querySelector(".draft")
+      .querySelector(".surface")
       .focus({ preventScroll: true });
   }
 
@@ -49,7 +53,7 @@ export function inspector(annotation, queue = {}) {
     if (region === null && queue.judged) queue.judged(judged);
     else show(await judged);
     await judged;
-    toast(`${relevant ? "Confirmed as" : "Rejected as"} ${label}`);
+    toast(`${relevant ? "Confirmed" : "Rejected"}: ${label}`);
   }
 
   async function find() {
@@ -58,9 +62,7 @@ export function inspector(annotation, queue = {}) {
   }
 
   async function takeBack() {
-    const next = await undo(annotation, region);
-    if (region === null) queue.undone?.(next);
-    show(next);
+    show(await undo(annotation, region));
     toast("Taken back");
   }
 

@@ -17,7 +17,7 @@ const PROMPTS = {
   activity: "What is going on?",
   impressions: "What does it feel like?",
 };
-const SENSE = { synonyms: "also", is_a: "is a", causes: "causes", entails: "entails" };
+const SENSE = { synonyms: "also", is_a: "kind of", causes: "causes", entails: "entails" };
 const TYPING_PAUSE = 0.15;
 
 export function template(annotation) {
@@ -88,7 +88,7 @@ async function completions(field, prefix, wanted) {
   return (await get(route("words"), { field, prefix })).map((sense) => {
     const links = Object.entries(SENSE)
       .filter(([kind]) => sense[kind].length)
-      .map(([kind, text]) => `${text} ${sense[kind].join(", ")}`);
+      .map(([kind, text]) => `${text}: ${sense[kind].join(", ")}`);
     return {
       value: sense.word,
       content: [h("strong", sense.word), h("small", sense.gloss), h("small", links.join(" · "))],

@@ -5,7 +5,7 @@ import { h } from "../ui/dom.js";
 import { descriptorName, meter, share } from "../ui/parts.js";
 import { exampleThumbnail, hasPhoto } from "../ui/preview.js";
 
-export function why({ collection, explanation: { examples, shares } }) {
+export function why({ collection, regions, explanation: { examples, shares } }) {
   if (!examples.length) return h("p.muted", "The collection had no examples to compare this with.");
   const pictured = examples.some(hasPhoto);
   const farthest = Math.max(...examples.map(({ distance }) => distance)) || 1;
@@ -32,7 +32,11 @@ export function why({ collection, explanation: { examples, shares } }) {
     `div.why${pictured ? ".pictured" : ""}`,
     h(
       "div.stack",
-      h("h2", "Nearest examples ", h("small", "by rank, with their distance")),
+      h(
+        "h2",
+        "Nearest examples ",
+        h("small", regions.length ? "to the whole image" : "by rank and distance"),
+      ),
       h("ol.nearest", examples.map(near)),
     ),
     h(

@@ -47,12 +47,12 @@ export const pagesOf = (name, params) => (after) =>
  * @param {(cursor?: string) => Promise<{annotations: object[], cursor: ?string}>} pageAfter
  * @param {Node} nothing what to show if there are no annotations
  */
-export async function gallery(pageAfter, nothing, draw = (annotation) => card(annotation)) {
+export async function gallery(pageAfter, nothing, draw = card) {
   const list = h("ul.gallery");
   let cursor;
   const extend = async () => {
     const page = await pageAfter(cursor);
-    list.append(...page.annotations.map((each, place) => draw(each, page.scores?.[place])));
+    list.append(...page.annotations.map((each) => draw(each)));
     cursor = page.cursor;
     more.hidden = !cursor;
   };

@@ -78,13 +78,12 @@ export const ancestry = (path) =>
     path.map((label) => h("li", label)),
   );
 
+/** A concept's own and inherited properties, as pairs for `facts`. */
 export const properties = (concept) =>
-  facts(
-    Object.entries(concept.properties).map(([name, values]) => [
-      propertyName(name),
-      values.join(", "),
-    ]),
-  );
+  Object.entries(concept.properties).map(([name, values]) => [
+    propertyName(name),
+    values.join(", "),
+  ]);
 
 export function descriptorName(name) {
   const [title, subject] = DESCRIPTORS[name] ?? [name];

@@ -27,6 +27,16 @@ export const thumbnail = ({ id }) => lazy(`${route("annotations", id, "preview")
 
 export const exampleThumbnail = (name, id) => lazy(inCollection(name, "examples", id, "preview"));
 
+/** A file that the gateway does not keep. Not every browser can show every format. */
+export function localThumbnail(file) {
+  const image = h("img", { src: URL.createObjectURL(file), alt: "" });
+  image
+    .decode()
+    .catch(() => image.replaceWith(icon("photo")))
+    .finally(() => URL.revokeObjectURL(image.src));
+  return h("span.preview", image);
+}
+
 export const hasPhoto = (example) => !example.id.startsWith("starter-");
 
 /** Fetched at once, so that calling it early readies the next photo of a queue. */

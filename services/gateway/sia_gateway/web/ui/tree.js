@@ -5,6 +5,8 @@ import { icon } from "./icons.js";
 import { counted, number } from "./words.js";
 
 const MOST_MATCHES = 150;
+/** With no more concepts than this on its third level, a tree starts with that level unfolded. */
+const FEW = 60;
 
 /** Returns the element, and a function that narrows it to the concepts matching a text. */
 export function tree(concepts, selected, select) {
@@ -20,6 +22,9 @@ export function tree(concepts, selected, select) {
     const lineages = [...(matches ?? [selected])].map((node) => concepts.lineage(node));
     kept = matches && new Set(lineages.flat());
     open = new Set(lineages.flatMap((lineage) => lineage.slice(matches ? 1 : 0)));
+    const { children } = concepts.root;
+    const roomForMore = !matches && children.flatMap((child) => child.children).length <= FEW;
+    if (roomForMore) children.forEach(unfold);
     remark.textContent = !found
       ? ""
       : counted(found.length, "concept") +

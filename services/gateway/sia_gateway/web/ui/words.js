@@ -28,7 +28,7 @@ export const propertyName = (name) =>
       .replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (letter) => ` ${letter.toLowerCase()}`),
   );
 
-export const labelOf = (finding) => finding.concept?.label ?? "Unknown";
+export const labelOf = (finding) => finding.concept?.label ?? "No concept";
 
 export const VERDICTS = { match: "Match", broader: "Broader", unknown: "Unknown" };
 
@@ -39,7 +39,7 @@ export function verdictText({ verdict, source, concept, confidence }) {
       ? "A person said so, and the machine will not overwrite it."
       : "A person rejected the machine’s answer.";
   }
-  if (verdict === "unknown") return "This is like none of the examples, so no concept is given.";
+  if (verdict === "unknown") return "This is like none of the examples.";
   if (verdict === "match") return `${percent(confidence)} sure, going by the nearest examples.`;
   if (concept.path.length === 1)
     return "It belongs in this collection, but no narrower concept is likely enough.";

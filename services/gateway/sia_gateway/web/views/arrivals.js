@@ -4,6 +4,7 @@ import { uploads } from "../api/upload.js";
 import { button, fill, h, set } from "../ui/dom.js";
 import { PAGE, card } from "../ui/gallery.js";
 import { icon } from "../ui/icons.js";
+import { loading } from "../ui/states.js";
 import { VERDICTS, baseName, counted, number, sentence } from "../ui/words.js";
 
 const FILTERS = { all: "All", ...VERDICTS, failed: "Failed" };
@@ -30,6 +31,10 @@ export function arrivals(upload, signal, { clear, retry }) {
     "div.more",
     button("Show more", () => update((room += PAGE))),
   );
+  const waiting = loading(
+    "Waiting for the first result. The very first one also downloads a model.",
+  );
+  const none = h("p.muted", "None of these.");
   let filter, room;
 
   function filterBy(kind) {
@@ -54,6 +59,8 @@ export function arrivals(upload, signal, { clear, retry }) {
     const wanted = only(filter);
     list.append(...wanted.slice(list.childElementCount, room).map(resultCard));
     more.hidden = wanted.length <= room;
+    waiting.hidden = results.length > 0 || !running;
+    none.hidden = wanted.length > 0 || !results.length;
   }
 
   uploads.addEventListener("change", update, { signal });
@@ -62,6 +69,8 @@ export function arrivals(upload, signal, { clear, retry }) {
     "section.stack",
     h("div.row.apart", title, h("div.row", h("div.tabs", tabs), stop, again, dismiss)),
     bar,
+    waiting,
+    none,
     list,
     more,
   );

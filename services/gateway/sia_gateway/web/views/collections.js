@@ -6,11 +6,15 @@ import { inCollection, run } from "../api/http.js";
 import { ask } from "../ui/dialog.js";
 import { form, h, submit } from "../ui/dom.js";
 import { chooser } from "../ui/drop.js";
+import { pagesOf } from "../ui/gallery.js";
 import { icon } from "../ui/icons.js";
 import { field, heading } from "../ui/parts.js";
+import { thumbnail } from "../ui/preview.js";
 import { empty, toast } from "../ui/states.js";
 import { number } from "../ui/words.js";
 import { NAME_HINT, nameInput } from "./learn.js";
+
+const COVER = 4;
 
 export async function collectionList() {
   const make = () => h("a.button.primary", { href: link("new") }, icon("plus"), "New collection");
@@ -24,17 +28,23 @@ export async function collectionList() {
     ];
   return [
     heading("Collections", text, restore, make()),
-    h("ul.collections", collections.all.map(summary)),
+    h("ul.collections", await Promise.all(collections.all.map(summary))),
   ];
 }
 
-function summary({ name, profile, starter, examples, annotations, unreviewed }) {
+async function summary({ name, profile, starter, examples, annotations, unreviewed }) {
+  const latest = await pagesOf(name, { order: "newest", limit: COVER })();
+  const cover = Array.from({ length: COVER }, (_, place) => latest.annotations[place]);
   const count = (amount, label) => h("span", h("strong", number(amount)), h("small", label));
   return h(
     "li",
     h(
       "a.panel",
       { href: link("report", name) },
+      h(
+        "div.cover",
+        cover.map((each) => (each ? thumbnail(each) : h("span"))),
+      ),
       h(
         "div.row.apart",
         h("h2", name),

@@ -13,19 +13,26 @@ import { number, sentence } from "../ui/words.js";
 
 const EXAMPLES = 18;
 const PHOTOS = 12;
-const RELATED = 12;
+const RELATED = 8;
+const RELATIONS = {
+  broader: "Broader",
+  narrower: "Narrower",
+  sibling: "Siblings",
+  "appears with": "Appears with",
+};
 
 export async function conceptDetail(name, { iri, total }) {
   const { concept, synonyms, related, template } = await get(inCollection(name, "concept"), {
     concept: iri,
   });
-  const relative = (each) =>
-    h(
-      "a.button.chip",
-      { href: conceptLink(name, each.iri) },
-      each.label,
-      h("small", each.relation),
-    );
+  const relative = (each, place) => [
+    place > 0 && " · ",
+    h("a", { href: conceptLink(name, each.iri) }, each.label),
+  ];
+  const relatives = Object.entries(RELATIONS).map(([relation, title]) => {
+    const links = related.filter((each) => each.relation === relation).slice(0, RELATED);
+    return [title, links.length > 0 && links.map(relative)];
+  });
   const written = Object.entries(template).map(([field, words]) => [
     sentence(field),
     words.join(", "),
@@ -44,12 +51,13 @@ export async function conceptDetail(name, { iri, total }) {
         h("h2", concept.label),
         concept.definition && h("p", sentence(concept.definition)),
       ),
-      properties(concept),
-      facts([["Also called", synonyms.join(", ")], ...written, ["IRI", h("code", iri)]]),
-      related.length > 0 && [
-        h("h3", "Related"),
-        h("div.row", related.slice(0, RELATED).map(relative)),
-      ],
+      facts([
+        ["Also called", synonyms.join(", ")],
+        ...properties(concept),
+        ...written,
+        ...relatives,
+        ["IRI", h("code", iri)],
+      ]),
     ),
     panel(
       ["Examples ", h("small", number(total.examples))],
@@ -61,7 +69,7 @@ export async function conceptDetail(name, { iri, total }) {
 
 async function examples(name, concept, total) {
   const all = await get(inCollection(name, "examples"), { concept });
-  const pictured = all.filter((each) => each.has_image && !each.negative);
+  const pictured = inTurn(all.filter((each) => each.has_image && !each.negative));
   const vectors = all.filter((each) => !each.has_image).length;
   if (!total)
     return h(
@@ -86,6 +94,14 @@ async function examples(name, concept, total) {
         "The starter collection holds its examples as vectors, without photos. Photos that you confirm appear here.",
       ),
   ];
+}
+
+/** One of each concept, then a second of each, so that the first page shows the whole range. */
+function inTurn(examples) {
+  const turns = [...Map.groupBy(examples, ({ concept }) => concept).values()].flatMap((group) => [
+    ...group.entries(),
+  ]);
+  return turns.sort(([a], [b]) => a - b).map(([, example]) => example);
 }
 
 export function exampleCard(name, { id, file }) {

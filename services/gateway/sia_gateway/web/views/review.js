@@ -1,13 +1,13 @@
 // The review queue, a photo at a time. A key moves on at once, while its feedback is on its way.
 
 import { link, photoLink } from "../address.js";
-import { undo } from "../api/feedback.js";
+import { isJudged, undo } from "../api/feedback.js";
 import { inspector } from "../photo/inspector.js";
 import { button, fill, h } from "../ui/dom.js";
 import { pagesOf } from "../ui/gallery.js";
 import { heading } from "../ui/parts.js";
 import { large } from "../ui/preview.js";
-import { empty, toast } from "../ui/states.js";
+import { empty, failure, loading, toast } from "../ui/states.js";
 import { counted } from "../ui/words.js";
 
 const WAYS = { review: "One by one", grid: "Grid", groups: "Discover" };
@@ -46,8 +46,15 @@ export async function review({ collection: { name } }) {
     at = place;
     if (cursor && at + AHEAD > queue.length) fetching ??= extend().finally(() => (fetching = null));
     if (at === queue.length && fetching) {
-      fill(body);
-      await fetching;
+      fill(body, loading());
+      try {
+        await fetching;
+      } catch (error) {
+        return fill(
+          body,
+          failure(error, () => moveTo(place)),
+        );
+      }
     }
     if (queue[at + 1]) large(queue[at + 1]);
     fill(body, queue[at] ? photoAt(at) : theEnd());
@@ -59,14 +66,14 @@ export async function review({ collection: { name } }) {
     cursor = page.cursor;
   }
 
-  function remember(place, annotation, isJudged) {
+  function remember(place, annotation) {
     queue[place] = annotation;
-    judged = [...judged.filter((each) => each !== place), ...(isJudged ? [place] : [])];
+    if (!isJudged(annotation)) judged = judged.filter((each) => each !== place);
   }
 
   async function undoLatest() {
     const place = judged.at(-1);
-    remember(place, await undo(queue[place]), false);
+    remember(place, await undo(queue[place]));
     toast("Taken back");
     await moveTo(place);
   }
@@ -74,13 +81,13 @@ export async function review({ collection: { name } }) {
   function photoAt(place) {
     const hooks = {
       undo: judged.length ? undoLatest : null,
-      undone: (annotation) => remember(place, annotation, false),
+      changed: (annotation) => remember(place, annotation),
       judged: async (sent) => {
-        remember(place, queue[place], true);
+        judged = [...judged.filter((each) => each !== place), place];
         moveTo(place + 1);
         // If it fails, the photo comes back, so that no judgement is lost unnoticed.
-        const saved = await sent.catch(() => remember(place, queue[place], false));
-        if (saved) queue[place] = saved;
+        const saved = await sent.catch(() => null);
+        remember(place, saved ?? queue[place]);
         if (!saved || at === place) await moveTo(place);
       },
     };

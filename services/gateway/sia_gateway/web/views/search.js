@@ -8,9 +8,8 @@ import { button, fill, form, h, submit } from "../ui/dom.js";
 import { searchDownloads } from "../ui/download.js";
 import { chooser, onDrop } from "../ui/drop.js";
 import { PAGE, card, gallery, pagesOf } from "../ui/gallery.js";
-import { icon } from "../ui/icons.js";
 import { facts, heading } from "../ui/parts.js";
-import { thumbnail } from "../ui/preview.js";
+import { localThumbnail, thumbnail } from "../ui/preview.js";
 import { empty, later, toast } from "../ui/states.js";
 
 const MARKS = { like: ["Good", "plus"], unlike: ["Bad", "minus"] };
@@ -43,6 +42,8 @@ export async function search({ collection: { name }, params, signal }) {
     value: q,
     placeholder: "A concept, or field:value",
     "aria-label": "Query",
+    // On a touch screen the keyboard would cover the results.
+    autofocus: !byLikeness && matchMedia("(hover: hover)").matches,
   });
   const refinement = h("div.panel.refinement.sticky");
 
@@ -82,7 +83,7 @@ export async function search({ collection: { name }, params, signal }) {
       refinement,
       h(
         "div.row",
-        photo && h("span.row", icon("photo"), h("strong", photo.path)),
+        photo && h("span.row", localThumbnail(photo.file), h("strong", photo.path)),
         group("like"),
         group("unlike"),
         !ready && h("small", "Mark a good one too."),

@@ -1,12 +1,20 @@
 // Backlog, workers, throughput and failed jobs, kept up to date.
 
-import { get, pause, route } from "../api/http.js";
+import { cause, get, pause, route } from "../api/http.js";
 import { fill, h } from "../ui/dom.js";
 import { figures, heading, panel, table } from "../ui/parts.js";
 import { failure } from "../ui/states.js";
 import { moment, number, sentence } from "../ui/words.js";
 
 const SECONDS = 2;
+const PURPOSES = {
+  extract: "decodes and describes images",
+  prepare: "fetches models",
+  rank: "answers and searches",
+  fit: "learns and discovers",
+  annotate: "stores answers and feedback",
+  compile: "builds ontologies and archives",
+};
 
 export async function status({ signal }) {
   const body = h("div.stack");
@@ -40,7 +48,7 @@ function overview({ ready, queues, jobs_per_second, failed }) {
   const failedRow = (job) => [
     job.file ?? job.collection ?? "–",
     job.kind,
-    sentence(job.error.detail),
+    sentence(cause(job)),
     moment(job.created),
   ];
   return [
@@ -52,7 +60,7 @@ function overview({ ready, queues, jobs_per_second, failed }) {
       ],
       ["Backlog", number(sum("interactive") + sum("bulk")), `${number(sum("running"))} running`],
       ["Throughput", jobs_per_second.toFixed(1), "jobs a second, over the last minute"],
-      ["Failures", number(failed.length), "among the latest jobs"],
+      ["Recent failures", number(failed.length), failed.length ? "listed below" : "none on record"],
     ),
     panel(
       "Queues",
@@ -81,5 +89,10 @@ function queueRow({ name, workers, running, interactive, bulk, oldest_seconds, s
     ? h("span.badge.fault", fault)
     : h("span.badge.match", running ? "Working" : "Ready");
   const wait = interactive + bulk ? `${number(Math.round(oldest_seconds))} s` : "–";
-  return [name, state, ...[workers, running, interactive, bulk].map(number), wait];
+  return [
+    [name, h("small", PURPOSES[name])],
+    state,
+    ...[workers, running, interactive, bulk].map(number),
+    wait,
+  ];
 }
