@@ -49,6 +49,8 @@ class Part(Struct, frozen=True, omit_defaults=True):
     area: float = 1.0
     drawn: bool = False
     mask: str | None = None
+    guess: bool = False
+    """Marks, for the ranker, a candidate region that may be background or half a subject."""
 
     @property
     def reviewed(self) -> bool:

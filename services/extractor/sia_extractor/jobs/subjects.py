@@ -11,6 +11,7 @@ from PIL import Image
 from sia_extractor import regions
 from sia_extractor.decode import Picture
 from sia_extractor.describe import describe
+from sia_extractor.regions.proposal import Candidate
 from sia_shared.annotation import Box
 from sia_shared.api import Drawing
 from sia_shared.errors import BadInput
@@ -36,13 +37,12 @@ class Frame:
         """Full-size pixels to one of the picture's, across and down."""
         return np.divide(self.box[2:], self.picture.pixels.shape[1::-1])
 
-    def part(self, box: Box, area: float, names: Collection[str]) -> Part:
-        """Describes a box of the picture's pixels."""
-        x, y, width, height = box
-        crop = np.ascontiguousarray(self.picture.pixels[y : y + height, x : x + width])
+    def part(self, subject: Candidate, names: Collection[str]) -> Part:
+        x, y, width, height = subject.box
         start, end = np.rint(np.array([(x, y), (x + width, y + height)]) * self.scale).astype(int)
         full = (*(start + self.box[:2]).tolist(), *np.maximum(end - start, 1).tolist())
-        return Part(pack(describe(crop, names)), box=full, area=round(area, 4))
+        vectors = pack(describe(subject.crop(self.picture.pixels), names))
+        return Part(vectors, box=full, area=round(subject.area, 4), guess=subject.guess)
 
     def png(self, mask: NDArray[np.bool_]) -> bytes:
         canvas = Image.new("1", (self.picture.metadata.width, self.picture.metadata.height))
@@ -54,7 +54,7 @@ class Frame:
 def propose(frame: Frame, names: Collection[str]) -> tuple[tuple[Part, ...], bytes]:
     """The candidate subjects, for the ranker to merge, and the foreground as a PNG."""
     proposal = regions.propose(frame.picture.pixels)
-    parts = tuple(frame.part(each.box, each.area, names) for each in proposal.subjects)
+    parts = tuple(frame.part(each, names) for each in proposal.subjects)
     return parts, frame.png(proposal.foreground)
 
 
@@ -73,4 +73,4 @@ def refine(frame: Frame, drawing: Drawing, names: Collection[str]) -> tuple[Part
     mask = regions.refine(pixels, (left, top, right - left, bottom - top), on, off)
     left, top, right, bottom = Image.fromarray(mask).getbbox() or (left, top, right, bottom)
     box = (left, top, right - left, bottom - top)
-    return frame.part(box, float(mask.mean()), names), frame.png(mask)
+    return frame.part(Candidate(box, float(mask.mean()), guess=False), names), frame.png(mask)

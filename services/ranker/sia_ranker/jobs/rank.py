@@ -74,7 +74,7 @@ def find_described(message: work.FindDescribed, job: Job) -> Outcome:
 
 def _subjects(candidates: Sequence[Part], whole: Part) -> list[Part]:
     subjects = [
-        Subject(part.box, part.area, part.answer, index)
+        Subject(part.box, part.area, part.answer, index, part.guess)
         for index, part in enumerate(candidates)
         if part.box
     ]
