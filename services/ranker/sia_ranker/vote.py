@@ -49,7 +49,7 @@ def average_retrieval_rank(distances: Array, labels: Array) -> Tally:
 
     # Sorted by concept and then by rank, each concept's best stand at the start of its stretch.
     narrowest = np.int32 if (present[-1] + 1) * count < 2**31 else np.int64
-    keys = labels.astype(narrowest).take(order)
+    keys: Array = labels.astype(narrowest).take(order)
     keys *= count
     keys += np.arange(count, dtype=narrowest)
     keys.sort()
