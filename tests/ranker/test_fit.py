@@ -83,8 +83,8 @@ def test_duplicates_are_found_among_more_examples_than_are_compared_at_once():
     assert originals(points).tolist() == [*range(2990), *range(10)]
 
 
-def test_examples_of_a_concept_that_share_their_colours_are_one_scene():
-    angles = np.array([0, 0.1, 0.5, 1, 1.1, 1.5])
+def test_examples_of_a_concept_that_share_their_colours_are_one_scene_up_to_half_of_it():
+    angles = np.array([0, 0.1, 0.4, 1, 1.1, 1.5])
     colors = np.column_stack([np.cos(angles), np.sin(angles)])
     assert scenes(colors, np.array([0, 0, 0, 0, 1, 1])).tolist() == [0, 0, 2, 3, 4, 5]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from sia_ranker.distances import Array
 
@@ -24,20 +25,27 @@ def originals(points: Array) -> Array:
 
 
 def scenes(colors: Array, labels: Array) -> Array:
-    """For each example, the first of its scene.
+    """For each example, the first of its scene. No scene holds more than half a concept.
 
-    Two examples of a concept that are each other's nearest in colour, of all there are, were most
-    likely shot together. Testing one against the other would promise too much.
+    If the nearest in colour, of all the examples, is of the same concept, the two were most likely
+    shot together. Testing one against the other would promise too much, and reward the backdrop.
     """
-    own = np.arange(len(colors))
-    nearest = own.copy()
-    for block in _neighbourhoods(colors, own, np.random.default_rng(0)):
+    count, sizes = len(colors), np.bincount(labels)
+    nearest, closeness = np.empty(count, np.intp), np.empty(count)
+    for block in _neighbourhoods(colors, np.arange(count), np.random.default_rng(0)):
         cosines = colors[block] @ colors[block].T
         np.fill_diagonal(cosines, -1)
-        nearest[block] = block[cosines.argmax(axis=1)]
-    plenty = np.bincount(labels)[labels] > 3
-    together = (nearest[nearest] == own) & (labels[nearest] == labels) & plenty
-    return np.where(together, np.minimum(own, nearest), own)
+        nearest[block], closeness[block] = block[cosines.argmax(axis=1)], cosines.max(axis=1)
+    joined = DisjointSet(range(count))
+    for at in np.argsort(-closeness, kind="stable").tolist():
+        other = int(nearest[at])
+        room = sizes[labels[at]] / 2 >= joined.subset_size(at) + joined.subset_size(other)
+        if labels[at] == labels[other] and room:
+            joined.merge(at, other)
+    _, firsts, scene = np.unique(
+        [joined[at] for at in range(count)], return_index=True, return_inverse=True
+    )
+    return firsts[scene]
 
 
 def _neighbourhoods(points: Array, members: Array, random: np.random.Generator) -> Iterator[Array]:

@@ -95,12 +95,13 @@ def _no_worse_than_any(
 ) -> _Result:
     """Leans toward the best single descriptor until the mixture is as good.
 
-    One outside the mixture must clearly beat it, since among so many one may well be lucky.
+    Among so many, one may well be lucky. So a lead that chance could explain earns only half the
+    weight, and none for a descriptor outside the mixture.
     """
     mixture = best.metric.weights
     credible = [n for n, one in singles.items() if n in mixture or one.beats(best)]
     champion = max(credible, key=lambda name: singles[name].accuracy)
-    for kept in (0.5, 0.25, 0.0):
+    for kept in (0.5, 0.25, 0.0) if singles[champion].beats(best) else (0.5,):
         if best.accuracy < singles[champion].accuracy:
             leaning = {n: kept * mixture.get(n, 0) + (1 - kept) * (n == champion) for n in singles}
             best = weighted(in_proportion(leaning))
