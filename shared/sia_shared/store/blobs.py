@@ -4,8 +4,10 @@ import hashlib
 import os
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +20,10 @@ from sia_shared.settings import DAY, MB, Settings
 CHUNK = 1 << 20
 RESERVE = 256 * MB
 """Left free on a folder's disk: Redis often shares it, and exits when it cannot write."""
+WRITERS = 16
+"""Blobs are written side by side, so that they share the wait for the disk or the bucket."""
+
+_seeking = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -41,9 +47,11 @@ class Content:
     @staticmethod
     def within(file: IO[bytes], start: int, size: int, key: str) -> "Content":
         def chunks() -> Iterator[bytes]:
-            file.seek(start)
-            for left in range(size, 0, -CHUNK):
-                yield file.read(min(left, CHUNK))
+            for done in range(0, size, CHUNK):
+                with _seeking:  # the contents of one request share a file
+                    file.seek(start + done)
+                    chunk = file.read(min(size - done, CHUNK))
+                yield chunk
 
         return Content(key, size, chunks)
 
@@ -75,11 +83,12 @@ def open_blobs(settings: Settings) -> BlobStore:
 
 @contextmanager
 def reported(key: str, *failures: type[Exception]) -> Iterator[None]:
+    failures += (OSError,)
     try:
         yield
     except FileNotFoundError:
         raise NotFound(f"the blob store no longer has {key}") from None
-    except (OSError, *failures) as error:
+    except failures as error:
         raise Outage(f"the blob store cannot be used: {str(error).splitlines()[0]}") from error
 
 
@@ -88,6 +97,7 @@ class Folder:
 
     def __init__(self, root: Path) -> None:
         self._root, self._incoming = root, root / "incoming"
+        self._writers = ThreadPoolExecutor(WRITERS)
         with reported(str(root)):
             self._incoming.mkdir(parents=True, exist_ok=True)
             for shard in range(256):
@@ -102,9 +112,8 @@ class Folder:
         try:
             if shutil.disk_usage(self._root).free < RESERVE + sum(each.size for each in contents):
                 raise Outage("the blob store's disk is full")
-            paths = [self._write(content) for content in contents]
-            for shard in {path.parent for path in paths}:
-                _sync(shard)
+            shards = {path.parent for path in self._writers.map(self._write, contents)}
+            list(self._writers.map(_sync, shards))
         except OSError as error:
             raise Outage(f"the blob store cannot be written: {error.strerror}") from error
 

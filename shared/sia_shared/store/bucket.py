@@ -1,6 +1,7 @@
 """The blob store on S3, through obstore. Credentials and endpoint come from `AWS_*` variables."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -10,7 +11,7 @@ from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
 from sia_shared.errors import BadInput, NotFound, Outage
-from sia_shared.store.blobs import CHUNK, Content, reported
+from sia_shared.store.blobs import CHUNK, WRITERS, Content, reported
 
 SINGLE_REQUEST = 16 * CHUNK
 
@@ -19,6 +20,7 @@ class Bucket:
     def __init__(self, url: str) -> None:
         if not url.startswith("s3://"):
             raise BadInput("SIA_STORE_URL must be a folder, or s3://bucket/prefix")
+        self._writers = ThreadPoolExecutor(WRITERS)
         self._store = S3Store.from_url(
             url,
             # obstore would retry for minutes; the ledger does that better.
@@ -28,14 +30,10 @@ class Bucket:
         )
 
     def put(self, contents: Sequence[Content]) -> None:
-        for content in contents:
-            small = content.size <= SINGLE_REQUEST
-            data = b"".join(content.chunks()) if small else iter(content.chunks())
-            try:
-                with reported(content.key, BaseError):
-                    self._store.put(content.key, data, use_multipart=not small)
-            except NotFound:
-                raise Outage("the bucket in SIA_STORE_URL does not exist") from None
+        try:
+            list(self._writers.map(self._write, contents))
+        except NotFound:
+            raise Outage("the bucket in SIA_STORE_URL does not exist") from None
 
     def chunks(self, key: str) -> Iterator[bytes]:
         with reported(key, BaseError):
@@ -52,3 +50,9 @@ class Bucket:
     def delete(self, key: str) -> None:
         with reported(key, BaseError):
             self._store.delete(key)
+
+    def _write(self, content: Content) -> None:
+        small = content.size <= SINGLE_REQUEST
+        data = b"".join(content.chunks()) if small else iter(content.chunks())
+        with reported(content.key, BaseError):
+            self._store.put(content.key, data, use_multipart=not small)

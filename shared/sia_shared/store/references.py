@@ -22,7 +22,8 @@ class References:
         """Hold the blobs, then write them. Returns the hold, to end once they are referred to."""
         if not contents:
             return ""
-        token, keys = new_id(), " ".join(content.key for content in contents)
+        distinct = {content.key: content for content in contents}
+        token, keys = new_id(), " ".join(distinct)
         hold = Transaction()
         hold.check("not_being_deleted", keys)
         hold.do("hold", token, round((seconds or self._settings.slow_seconds) * 1000), keys)
@@ -31,7 +32,7 @@ class References:
             if time.monotonic() > deadline:
                 raise Outage("the blob store is still deleting an earlier copy")
             time.sleep(0.02)
-        self._blobs.put(contents)
+        self._blobs.put(list(distinct.values()))
         return token
 
     def apply(self, transaction: Transaction) -> bool:
