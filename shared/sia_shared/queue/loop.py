@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
+import redis
 from redis import RedisError
 from redis.exceptions import OutOfMemoryError
 
@@ -48,21 +49,23 @@ class Worker:
             self._token = ""
 
     def _batch(self) -> bool:
-        self._token = new_id()
+        self._token, asked = new_id(), time.monotonic()
         now, claimed = self._store.ledger.claim(self._queue, self._token, self._size)
         if not claimed:
             return False
         seen: dict[str, CollectionState] = {}
         moves = {each.id: Move("back") for each in claimed}
         start, handled = time.monotonic(), 0
+        # A slow Redis gets larger batches. Smaller ones would only slow it further.
+        budget = max(BATCH_SECONDS, 3 * (start - asked))
         for each in claimed:
             job = Job(each.id, each.ticket, each.created, now, self._store, seen)
             moves[job.id] = self._handle(job, each.work)
             handled += 1
-            if time.monotonic() - start > 2 * BATCH_SECONDS:
+            if time.monotonic() - start > 2 * budget:
                 break
         self._commit(moves, {each.id: each.work for each in claimed})
-        fitting = round(BATCH_SECONDS * handled / (time.monotonic() - start))
+        fitting = round(budget * handled / (time.monotonic() - start))
         self._size = max(1, min(fitting, 2 * self._size + 6, LARGEST_BATCH))
         return True
 
@@ -89,9 +92,8 @@ class Worker:
         return Move(later.work.queue, messages.encode(later.work), later.seconds, job.transaction)
 
     def _commit(self, moves: dict[str, Move], claimed: dict[str, bytes]) -> None:
-        """Persists through a short outage, which would otherwise cost each job an attempt."""
+        """Persists through an outage, which would otherwise cost each job an attempt."""
         contents = [content for move in moves.values() for content in move.transaction.contents]
-        deadline = time.monotonic() + self._store.settings.lease_seconds
         while True:
             try:
                 hold = self._store.references.stage(contents)
@@ -102,9 +104,7 @@ class Worker:
                 log.warning("waiting: %s", error, extra={"job": " ".join(moves)})
                 contents = []
                 moves = {id: Move(self._queue, work, OUTAGE_PAUSE) for id, work in claimed.items()}
-            except RedisError:
-                if time.monotonic() > deadline:
-                    raise
+            except (redis.ConnectionError, redis.TimeoutError):
                 time.sleep(0.2)
 
     def _renew(self) -> None:

@@ -121,6 +121,7 @@ class Repeatable:
 class Ledger:
     def __init__(self, database: Database, settings: Settings, wake: Callable[[str], None]) -> None:
         self._database, self._settings, self._wake = database, settings, wake
+        self._sweep_times = [0, 0]
 
     def transact(self, transaction: Transaction) -> bool:
         """False, with nothing written, if a check failed."""
@@ -178,8 +179,10 @@ class Ledger:
     def sweep(self) -> None:
         given_up = problem(500, f"this job stopped or hung its worker {ATTEMPTS} times")
         keep, queues = _ms(self._settings.job_seconds), messages.QUEUES
-        arguments = (keep, ATTEMPTS, msgspec.json.encode(given_up), len(queues), *queues)
-        for id in self._run("sweep", *arguments):
+        arguments: list[Argument] = [keep, ATTEMPTS, msgspec.json.encode(given_up)]
+        arguments += (_ms(self._settings.lease_seconds), *self._sweep_times, len(queues), *queues)
+        retaken, *self._sweep_times = self._run("sweep", *arguments)
+        for id in retaken:
             logging.getLogger("sia").warning("its worker went silent", extra={"job": id.decode()})
 
     def read(self, ids: Sequence[str]) -> list[Entry | None]:

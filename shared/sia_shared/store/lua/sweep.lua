@@ -2,12 +2,16 @@
 -- jobs taken back and the queues to wake. Each part is bounded, so as not to hold Redis up.
 
 local keep, attempts, given_up = argument(), tonumber(argument()), argument()
+local lease, swept, grace = argument(), tonumber(argument()), tonumber(argument())
+
+-- While Redis was away nobody could renew, so workers get time to before they count as silent.
+if swept > 0 and now - swept > lease / 2 then grace = now + math.floor(lease / 3) end
 
 local function due(key) return redis.call('ZRANGEBYSCORE', key, 0, now, 'LIMIT', 0, 1000) end
 
 local retaken = {}
 for _, queue in ipairs(list()) do
-  for _, token in ipairs(due('sia:leases:' .. queue)) do
+  for _, token in ipairs(now < grace and {} or due('sia:leases:' .. queue)) do
     for id in words(redis.call('HGET', 'sia:claims', token)) do
       retaken[#retaken + 1] = id
       count('retaken', 1)
@@ -44,4 +48,4 @@ for _, entry in ipairs(old) do
   if owner ~= '' then forget('sia:feed:' .. owner, entry[1]) end
 end
 
-return {retaken, conclude()}
+return {{retaken, now, grace}, conclude()}
