@@ -27,6 +27,8 @@ def celery_app(settings: Settings) -> Any:
         # restarts: a failed ack keeps its prefetch slot.
         broker_transport_options={"ack_emulation": False, **TIMEOUTS},
         worker_enable_remote_control=True,
+        # Only silences a warning: it concerns late acks, which are off.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         task_ignore_result=True,
         task_publish_retry=False,
         task_protocol=2,

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import cache
 
 from celery import platforms, signals
-from celery.exceptions import CPendingDeprecationWarning
 from celery.utils.log import get_multiprocessing_logger
 
 from sia_shared.queue.app import TASK, celery_app
@@ -31,7 +30,9 @@ Loader = Callable[[], Handlers]
 def serve(service: str, settings: Settings, quick: Loader, slow: Loader, processes: int) -> None:
     """Returns once both workers have stopped. Whichever stops first takes the other with it."""
     await_database(settings)
-    _keep_logs_json()
+    # Celery warns root of pickled messages, which it is never allowed to accept here.
+    warnings.filterwarnings("ignore", category=platforms.SecurityWarning)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # its banners; logs go to standard error
     quick_queue, slow_queue = SERVICES[service]
 
     def serve_slow() -> None:
@@ -61,12 +62,9 @@ def serve(service: str, settings: Settings, quick: Loader, slow: Loader, process
         second.join()
 
 
-def _keep_logs_json() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Celery's banners; logs go to standard error
+def _keep_our_logging(**_: object) -> None:
+    """Having a receiver stops Celery from setting logging up its own way."""
     get_multiprocessing_logger().propagate = True
-    # Celery warns of pickled messages and of late acknowledgements, and neither is used here.
-    for category in (platforms.SecurityWarning, CPendingDeprecationWarning):
-        warnings.filterwarnings("ignore", category=category)
 
 
 def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick: bool) -> None:
@@ -82,7 +80,7 @@ def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick
         worker().shift()
 
     signals.worker_process_init.connect(start)
-    signals.setup_logging.connect(lambda **_: None, weak=False)
+    signals.setup_logging.connect(_keep_our_logging)
     app.task(wake, name=TASK, time_limit=settings.quick_seconds if quick else settings.slow_seconds)
     app.Worker(
         hostname=f"{queue}.{os.getpid()}@{socket.gethostname()}",
