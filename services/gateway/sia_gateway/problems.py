@@ -1,6 +1,7 @@
 """Every error leaves as RFC 9457 problem details."""
 
 import logging
+from typing import Any
 
 import msgspec
 from fastapi import FastAPI, Request, Response
@@ -37,6 +38,20 @@ def install(app: FastAPI) -> None:
     expected = (SiaError, RedisError, HTTPException, RequestValidationError, ClientDisconnect)
     for kind in (*expected, UnicodeEncodeError, Exception):
         app.add_exception_handler(kind, handle)
+    generate = app.openapi
+    app.openapi = lambda: _documented(generate())  # type: ignore[method-assign]
+
+
+def _documented(document: dict[str, Any]) -> dict[str, Any]:
+    """FastAPI can document an error only in the media type of the route's success."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    for operation in (each for path in document["paths"].values() for each in path.values()):
+        operation["responses"].pop("422", None)
+        operation["responses"] |= {
+            "4XX": {"description": "RFC 9457 problem details", "content": content},
+            "503": {"description": "Try again after `Retry-After` seconds", "content": content},
+        }
+    return document
 
 
 def _explain(error: Exception) -> tuple[int, str]:
