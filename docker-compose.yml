@@ -28,6 +28,7 @@ services:
     command: >-
       redis-server --requirepass ${REDIS_PASSWORD}
       --appendonly yes --appendfsync always --maxmemory-policy noeviction --save ""
+      --hash-max-listpack-value 256
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
     volumes: ["redis:/data"]

@@ -35,6 +35,7 @@ def command(server: str, folder: Path, socket: Path) -> list[str]:
         "dir": str(folder),
         "logfile": str(folder / LOG),
         "save": "",
+        "hash-max-listpack-value": "256",  # an ended job then takes less than half the memory
         # Plain commands, which Redis and Valkey can both read, unlike each other's snapshots.
         "aof-use-rdb-preamble": "no",
     }
