@@ -1,0 +1,64 @@
+"""A folder and an S3 bucket behave alike, in health and out of reach."""
+
+import io
+import random
+
+import pytest
+
+from sia_shared.errors import NotFound, Outage
+from sia_shared.store.blobs import CHUNK, Content, Folder
+from sia_shared.store.bucket import SINGLE_REQUEST, Bucket
+from tests.durability import seaweed
+from tests.durability.parts import Processes, free_ports
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    with Processes(tmp_path_factory.mktemp("s3")) as server, pytest.MonkeyPatch.context() as patch:
+        seaweed.start(server, "127.0.0.1", patch)
+        yield
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def blobs(request, tmp_path):
+    if request.param == "folder":
+        return Folder(tmp_path)
+    request.getfixturevalue("s3")
+    return Bucket("s3://sia/blobs")
+
+
+@pytest.mark.parametrize("size", [0, 1000, SINGLE_REQUEST + 1])
+def test_a_blob_is_read_as_written_until_it_is_deleted(blobs, size):
+    data = random.Random(size).randbytes(size)
+    content = Content.in_file(io.BytesIO(data))
+    blobs.put([content])
+    blobs.put([content])
+    assert b"".join(blobs.chunks(content.key)) == data
+    with blobs.local(content.key) as path:
+        assert path.read_bytes() == data
+    blobs.delete(content.key)
+    blobs.delete(content.key)
+    with pytest.raises(NotFound):
+        list(blobs.chunks(content.key))
+    with pytest.raises(NotFound), blobs.local(content.key):
+        pass
+
+
+def test_contents_that_share_a_file_are_each_stored_whole(blobs):
+    pieces = [random.Random(n).randbytes(2 * CHUNK + 1) for n in range(8)]
+    file, size = io.BytesIO(b"".join(pieces)), len(pieces[0])
+    keys = [Content.of(piece).key for piece in pieces]
+    blobs.put([Content.within(file, n * size, size, key) for n, key in enumerate(keys)])
+    assert [b"".join(blobs.chunks(key)) for key in keys] == pieces
+
+
+@pytest.mark.parametrize("fault", ["closed port", "wrong secret", "no such bucket"])
+def test_a_bucket_that_cannot_be_used_is_an_outage(s3, monkeypatch, fault):
+    if fault == "closed port":
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_ports(1)[0]}")
+    if fault == "wrong secret":
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", f"{seaweed.SECRET}-wrong")
+    bucket = Bucket("s3://missing" if fault == "no such bucket" else "s3://sia")
+    with pytest.raises(Outage) as caught:
+        bucket.put([Content.of(b"data")])
+    assert "\n" not in str(caught.value) and seaweed.SECRET not in str(caught.value)
