@@ -6,11 +6,7 @@ from playwright.sync_api import expect
 
 from tests import needs
 
-WATCH_TASKS = """() => {
-    window.longTasks = [];
-    const note = (list) => longTasks.push(...list.getEntries().map((task) => task.duration));
-    new PerformanceObserver(note).observe({type: "longtask"});
-}"""
+TIMELINE = "disabled-by-default-devtools.timeline"
 
 
 def test_a_dropped_photo_opens_its_result_with_the_reasons(visitor, stripes):
@@ -60,6 +56,13 @@ def test_a_folder_loses_its_litter_and_a_bad_file_fails_alone(visitor, stripes, 
     expect(visitor.page.get_by_role("row", name="trip/broken.jpg")).to_contain_text(cause)
 
 
+def test_a_file_that_has_vanished_fails_alone(visitor, stripes, tmp_path):
+    visitor.open("annotate", stripes)
+    visitor.drop(visitor.photo("red", 10), tmp_path / "gone.jpg")
+    visitor.sees("The file cannot be read")
+    expect(visitor.page.get_by_title("red-10.jpg")).to_contain_text("Match")
+
+
 def test_tiff_and_heic_show_as_previews(visitor, stripes):
     visitor.open("annotate", stripes)
     visitor.annotate(visitor.photo("red", 10, "scan.tif", format="TIFF"))
@@ -87,12 +90,12 @@ def test_a_result_downloads_in_every_format(visitor, stripes, stored):
     assert "@context" in json.loads(download("Web Annotation"))
 
 
-def test_the_page_stays_usable_while_a_thousand_photos_go_up(visitor, stripes, tmp_path):
+def test_the_page_stays_usable_while_a_thousand_photos_go_up(browser, visitor, stripes, tmp_path):
     """With `-s`, this prints how long the page was ever kept from answering."""
     for number in range(1000):
         visitor.photo("blue", 100 + number, f"many/{number}.jpg", size=(64, 48))
     visitor.open("annotate", stripes)
-    visitor.page.evaluate(WATCH_TASKS)
+    browser.start_tracing(page=visitor.page, categories=[TIMELINE])
     visitor.drop(tmp_path / "many")
     expect(visitor.cards.first).to_be_visible()
 
@@ -104,5 +107,12 @@ def test_the_page_stays_usable_while_a_thousand_photos_go_up(visitor, stripes, t
 
     expect(visitor.button("Failed 0")).to_be_visible()
     expect(visitor.cards).to_have_count(48)
-    tasks = visitor.page.evaluate("longTasks")
-    print(f"{len(tasks)} tasks over 50 ms; the longest took {max(tasks, default=0):.0f} ms")
+    print(longest_task(json.loads(browser.stop_tracing())["traceEvents"]))
+
+
+def longest_task(events):
+    named = [each for each in events if each["name"] == "thread_name"]
+    main = {each["tid"] for each in named if each["args"]["name"] == "CrRendererMain"}
+    tasks = [each for each in events if each["name"] == "RunTask" and each["tid"] in main]
+    cpu, wall = (max(task.get(clock, 0) for task in tasks) / 1000 for clock in ("tdur", "dur"))
+    return f"longest task of the main thread: {cpu:.0f} ms of CPU, {wall:.0f} ms by the clock"

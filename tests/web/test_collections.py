@@ -13,8 +13,12 @@ def test_a_collection_is_made_from_a_folder_and_a_vocabulary(visitor, system, na
     visitor.open("new")
     visitor.drop(folder)
     visitor.sees("19 photos of 3 concepts; 1 other file passed over")
-    visitor.choose("Choose a vocabulary", tmp_path / "colours.csv")
     visitor.page.get_by_role("radio", name="Classic Colour").check()
+    visitor.choose("Choose a vocabulary", folder / "red/broken.jpg")
+    visitor.button("Learn").click()
+    expect(visitor.page.get_by_role("alert")).to_contain_text("no header row")
+    assert name not in [each.name for each in system.client.collections()]
+    visitor.choose("Choose a vocabulary", tmp_path / "colours.csv")
     visitor.button("Learn").click()
 
     visitor.sees("red/broken.jpg")

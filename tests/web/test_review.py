@@ -117,8 +117,8 @@ def test_the_template_takes_suggestions_completions_and_free_text(visitor, strip
 def test_a_discovered_group_becomes_a_concept(visitor, stripes, stored, read):
     ids = stored("gold", *range(8))
     visitor.open("groups", stripes)
-    visitor.page.get_by_role("checkbox").first.uncheck()
-    ticked = visitor.page.get_by_role("checkbox", checked=True).count()
+    visitor.page.get_by_role("checkbox", name="Photo 1 of group 1").uncheck()
+    ticked = visitor.page.get_by_role("checkbox", name="of group 1", checked=True).count()
     visitor.page.get_by_role("textbox", name="Name of group 1").fill("amber")
     assert visitor.faults() == []
     visitor.press("Enter")

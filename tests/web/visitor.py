@@ -75,8 +75,7 @@ class Visitor:
         expect(self.page.get_by_role("heading", name=text, exact=True).first).to_be_visible()
 
     def sees_picture(self, within):
-        expect(within.locator("img").first).to_have_js_property("complete", True)
-        assert within.locator("img").first.evaluate("image => image.naturalWidth") > 0
+        expect(within.locator(".preview img")).not_to_have_js_property("naturalWidth", 0)
 
     @property
     def cards(self):

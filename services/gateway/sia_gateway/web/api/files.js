@@ -1,5 +1,7 @@
 // Finds the photos among dropped or chosen files, by the command line's rules (sia/files.py).
 
+import { Problem } from "./http.js";
+
 const LITTER = whole(
   /\..*|__MACOSX|Icon\r|Network Trash Folder|Temporary Items|lost\+found/,
   /(eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|RECYCLER|System Volume Information/,
@@ -15,13 +17,14 @@ const OTHER_IMAGE = [
 ];
 
 /** Every file of a drop, with its path from the dropped folder on. Call it during the event. */
-export async function filesDropped({ items, files }) {
-  const entries = [...items]
+export async function filesDropped({ items }) {
+  const found = [...items]
     .filter(({ kind }) => kind === "file")
-    .map((item) => item.webkitGetAsEntry());
-  // A pasted or dragged image is in memory only, and has no entry.
-  if (!entries.some((entry) => entry?.isDirectory)) return filesChosen(files);
-  return (await Promise.all(entries.map(filesUnder))).flat();
+    .map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry?.isDirectory ? filesUnder(entry) : filesChosen([item.getAsFile()]);
+    });
+  return (await Promise.all(found)).flat();
 }
 
 export const filesChosen = (files) =>
@@ -33,8 +36,17 @@ export async function photosAmong(files) {
   return files.filter((_, place) => wanted[place]).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
+/** A file's first bytes, or null if it cannot be read. */
+export async function startOf(file) {
+  // A file that has vanished claims to be empty, and an empty slice of it reads without fault.
+  const bytes = await (file.size ? file.slice(0, 18) : file).arrayBuffer().catch(() => null);
+  return bytes && String.fromCharCode(...new Uint8Array(bytes));
+}
+
 async function filesUnder(entry) {
-  const read = (source, method) => new Promise((...settle) => source[method](...settle));
+  const unreadable = () => new Problem(`cannot read ${entry.fullPath.slice(1)}`);
+  const read = (source, method) =>
+    new Promise((resolve, reject) => source[method](resolve, () => reject(unreadable())));
   if (entry.isFile) return [{ file: await read(entry, "file"), path: entry.fullPath.slice(1) }];
   const [reader, found] = [entry.createReader(), []];
   for (let page; (page = await read(reader, "readEntries")).length;) {
@@ -46,7 +58,8 @@ async function filesUnder(entry) {
 async function isPhoto({ file, path }) {
   if (path.split("/").some((name) => LITTER.test(name))) return false;
   if (IMAGE_SUFFIX.test(path)) return true;
-  const start = String.fromCharCode(...new Uint8Array(await file.slice(0, 18).arrayBuffer()));
+  const start = await startOf(file);
+  if (start === null) return true; // so that it fails alone, with its cause
   return TIFF.test(start) ? !RAW_SUFFIX.test(path) : OTHER_IMAGE.some((each) => each.test(start));
 }
 

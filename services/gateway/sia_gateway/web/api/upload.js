@@ -1,5 +1,6 @@
 // Sends any number of photos in batches, and collects the results as they end.
 
+import { startOf } from "./files.js";
 import { Problem, call, cause, ended, route } from "./http.js";
 
 // A browser opens six connections to a host: two for these, three for previews, one to spare.
@@ -13,7 +14,7 @@ const BAD_FILE = [400, 413, 422];
 export const uploads = Object.assign(new EventTarget(), { running: new Set() });
 
 /**
- * @typedef {{file: File, path: string}} Photo
+ * @typedef {{file: Blob, path: string, box?: number[]}} Photo
  * @typedef {{photo: Photo, annotation?: object, error?: string}} Result
  */
 export class Upload {
@@ -51,7 +52,17 @@ export class Upload {
   }
 
   async #drain() {
-    while (this.#batches.length) await this.#send(...this.#batches.shift());
+    while (this.#batches.length) {
+      const [batch, params] = this.#batches.shift();
+      // One file that cannot be read would break off the whole request.
+      const starts = await Promise.all(batch.map(({ file }) => startOf(file)));
+      const photos = batch.filter((_, place) => starts[place] !== null);
+      this.#fail(
+        batch.filter((photo) => !photos.includes(photo)),
+        "the file cannot be read",
+      );
+      if (photos.length) await this.#send(photos, params);
+    }
   }
 
   async #send(photos, params) {
@@ -76,10 +87,14 @@ export class Upload {
         // One file has had the whole request refused: find out which.
         for (const photo of open) await this.#send([photo], params);
       } else {
-        for (const photo of open) this.results.push({ photo, error: error.message });
-        this.#changed();
+        this.#fail(open, error.message);
       }
     }
+  }
+
+  #fail(photos, error) {
+    for (const photo of photos) this.results.push({ photo, error });
+    this.#changed();
   }
 
   #changed() {
@@ -103,7 +118,7 @@ function* batches(photos) {
 
 function form(photos) {
   const body = new FormData();
-  body.append("items", JSON.stringify(photos.map(({ path }) => ({ file: path }))));
+  body.append("items", JSON.stringify(photos.map(({ path, box }) => ({ file: path, box }))));
   for (const { file } of photos) body.append("files", file, "-");
   return body;
 }

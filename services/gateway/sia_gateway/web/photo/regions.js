@@ -56,7 +56,7 @@ export function regions(annotation, selected, { show, edit, masked }) {
     stage(
       annotation,
       mask,
-      annotation.box && place(h("div.box"), annotation.box),
+      annotation.box && place(h("div.box", h("span", labelOf(annotation))), annotation.box),
       all.map(outline),
     ),
     h(
@@ -64,7 +64,7 @@ export function regions(annotation, selected, { show, edit, masked }) {
       all.length > 0 &&
         h(
           "div.tabs",
-          choice("Whole image", null),
+          choice(annotation.box ? "Given box" : "Whole image", null),
           all.map((_, number) => choice(name(number), number)),
         ),
       h(

@@ -8,6 +8,7 @@ import { thumbnail } from "./preview.js";
 import { baseName, labelOf, percent } from "./words.js";
 
 export const PAGE = 48;
+const SMALL_PAGE = 18;
 
 export function card(annotation, ...extras) {
   const { source, concept, confidence, file } = annotation;
@@ -37,6 +38,19 @@ export function tickCard(annotation, { checked, label }, change, ...caption) {
     onchange: () => change(box.checked),
   });
   return h("li.card", h("label", { title: annotation.file }, box, thumbnail(annotation), caption));
+}
+
+/** Small cards for items that are all at hand, drawn a few rows at a time. */
+export function smallGallery(items, draw) {
+  const list = h("ul.gallery.small");
+  const extend = () => {
+    const from = list.childElementCount;
+    list.append(...items.slice(from, from + SMALL_PAGE).map((each) => draw(each)));
+    more.hidden = list.childElementCount === items.length;
+  };
+  const more = h("div.more", button("Show more", extend));
+  extend();
+  return [list, more];
 }
 
 /** Fetches the page of a collection's annotations that follows a cursor. */

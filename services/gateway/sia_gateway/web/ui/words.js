@@ -33,17 +33,23 @@ export const labelOf = (finding) => finding.concept?.label ?? "No concept";
 export const VERDICTS = { match: "Match", broader: "Broader", unknown: "Unknown" };
 
 /** The verdict on an image or a region, as a sentence. */
-export function verdictText({ verdict, source, concept, confidence }) {
+export function verdictText({ verdict, source, concept, confidence, candidates, keywords }) {
   if (source === "person") {
     return concept
       ? "A person said so, and the machine will not overwrite it."
       : "A person rejected the machine’s answer.";
   }
+  if (verdict === "unknown" && keywords?.length) {
+    return `As a whole it is like none of the examples. Its regions show: ${keywords.join(", ")}.`;
+  }
   if (verdict === "unknown") return "This is like none of the examples.";
   if (verdict === "match") return `${percent(confidence)} sure, going by the nearest examples.`;
+  const [{ label, probability }] = candidates;
+  const likeliest = `The likeliest is ${label}, at ${percent(probability)}.`;
+  // The root is often named after the collection, and so is no kind of anything.
   if (concept.path.length === 1)
-    return "It belongs in this collection, but no narrower concept is likely enough.";
-  return `Some kind of ${concept.label} (${percent(confidence)} sure), but not sure which.`;
+    return `It belongs here, but nothing narrower is sure. ${likeliest}`;
+  return `Some kind of ${concept.label} (${percent(confidence)} sure), but not sure which. ${likeliest}`;
 }
 
 /** Each descriptor's name, and what it looks at. */

@@ -2,7 +2,7 @@
 
 import { current, go, link, photoLink } from "../address.js";
 import { collections } from "../api/collections.js";
-import { filesChosen, photosAmong } from "../api/files.js";
+import { photosAmong } from "../api/files.js";
 import { getBlob, inCollection } from "../api/http.js";
 import { Upload } from "../api/upload.js";
 import { button, h } from "../ui/dom.js";
@@ -12,6 +12,10 @@ import { heading, option } from "../ui/parts.js";
 import { empty, later, toast } from "../ui/states.js";
 import { counted } from "../ui/words.js";
 import { arrivals } from "./arrivals.js";
+
+const SAMPLE_URL = "samples/dog.jpg";
+/** The box is that of `sia demo`: this dog shares its photo with a bicycle. */
+const SAMPLE = { path: "dog.jpg", box: [120, 215, 200, 330] };
 
 /** By collection. An upload goes on while other views are shown. */
 const uploadsTo = new Map();
@@ -91,15 +95,14 @@ function latest(name) {
   );
 }
 
-function firstSteps({ starter }) {
+function firstSteps({ name, starter }) {
   if (!starter) return null;
-  const trySample = async () =>
-    annotateDropped(filesChosen([new File([await getBlob("samples/dog.jpg")], "dog.jpg")]));
+  const trySample = async () => send(name, [{ ...SAMPLE, file: await getBlob(SAMPLE_URL) }]);
   return h(
     "div.columns",
     h(
       "section.panel.invitation",
-      h("img", { src: "samples/dog.jpg", alt: "" }),
+      h("img", { src: SAMPLE_URL, alt: "" }),
       h(
         "div.stack",
         h("h2", "No photo at hand?"),

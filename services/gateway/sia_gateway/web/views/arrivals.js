@@ -23,9 +23,7 @@ export function arrivals(upload, signal, { clear, retry }) {
     button([label, h("span.count")], () => filterBy(kind), { kind: "tab", value: kind }),
   );
   const stop = button("Stop", () => upload.stop());
-  const again = button("Send the failed again", () =>
-    retry(only("failed").map(({ photo }) => photo)),
-  );
+  const again = button("Retry the failed", () => retry(only("failed").map(({ photo }) => photo)));
   const dismiss = button("Clear", clear);
   const more = h(
     "div.more",

@@ -5,13 +5,12 @@ import { conceptQuery } from "../api/concepts.js";
 import { get, inCollection, run } from "../api/http.js";
 import { confirmed } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
-import { gallery, pagesOf } from "../ui/gallery.js";
+import { gallery, pagesOf, smallGallery } from "../ui/gallery.js";
 import { ancestry, facts, panel, properties } from "../ui/parts.js";
 import { exampleThumbnail } from "../ui/preview.js";
 import { later } from "../ui/states.js";
 import { number, sentence } from "../ui/words.js";
 
-const EXAMPLES = 18;
 const PHOTOS = 12;
 const RELATED = 8;
 const RELATIONS = {
@@ -78,16 +77,8 @@ async function examples(name, concept, total) {
       h("a", { href: link("learn", name) }, "Add a folder of examples"),
       ", or confirm a photo as this concept.",
     );
-  const list = h("ul.gallery.small");
-  const extend = () => {
-    const from = list.childElementCount;
-    list.append(...pictured.slice(from, from + EXAMPLES).map((each) => exampleCard(name, each)));
-    more.hidden = list.childElementCount === pictured.length;
-  };
-  const more = h("div.more", button("Show more", extend));
-  extend();
   return [
-    pictured.length > 0 && [list, more],
+    pictured.length > 0 && smallGallery(pictured, (each) => exampleCard(name, each)),
     vectors > 0 &&
       h(
         "p.muted",

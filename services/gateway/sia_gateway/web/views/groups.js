@@ -4,14 +4,12 @@ import { conceptLink } from "../address.js";
 import { collections } from "../api/collections.js";
 import { inCollection, run } from "../api/http.js";
 import { button, fill, form, h, submit } from "../ui/dom.js";
-import { tickCard } from "../ui/gallery.js";
+import { smallGallery, tickCard } from "../ui/gallery.js";
 import { panel } from "../ui/parts.js";
 import { pickConcept } from "../ui/picker.js";
 import { empty, later } from "../ui/states.js";
 import { counted } from "../ui/words.js";
 import { reviewHeading } from "./review.js";
-
-const SHOWN = 16;
 
 export async function groups({ collection: { name } }) {
   const discover = async () => {
@@ -34,7 +32,6 @@ export async function groups({ collection: { name } }) {
 
 function group(name, { annotations: ids, size }, number) {
   const members = new Set(ids);
-  const list = h("ul.gallery.small");
   const input = h("input", {
     type: "text",
     required: true,
@@ -47,11 +44,6 @@ function group(name, { annotations: ids, size }, number) {
   function member(id) {
     const box = { checked: true, label: `Photo ${ids.indexOf(id) + 1} of group ${number}` };
     return tickCard({ id }, box, (checked) => members[checked ? "add" : "delete"](id));
-  }
-
-  function extend() {
-    list.append(...ids.slice(list.childElementCount, list.childElementCount + SHOWN).map(member));
-    more.hidden = list.childElementCount === ids.length;
   }
 
   async function chooseParent() {
@@ -75,17 +67,15 @@ function group(name, { annotations: ids, size }, number) {
     await collections.load();
   }
 
-  const more = h("div.more", button("Show more", extend));
   const section = panel(
     [
       `Group ${number} `,
       h(
         "small",
-        `${counted(size, "photo")}, the most typical first. Untick any that do not belong.`,
+        `${counted(size, "photo")}, the most typical first. All become its examples, unless you untick them.`,
       ),
     ],
-    list,
-    more,
+    smallGallery(ids, member),
     form(
       ".row",
       create,
@@ -94,6 +84,5 @@ function group(name, { annotations: ids, size }, number) {
       submit("Make it a concept"),
     ),
   );
-  extend();
   return section;
 }

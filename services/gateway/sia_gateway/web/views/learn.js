@@ -5,7 +5,7 @@ import { collections } from "../api/collections.js";
 import { photosAmong } from "../api/files.js";
 import { Problem, call, inCollection, run } from "../api/http.js";
 import { Upload, uploads } from "../api/upload.js";
-import { fill, form, h, set, submit } from "../ui/dom.js";
+import { button, fill, form, h, set, submit } from "../ui/dom.js";
 import { chooser, dropzone, onDrop } from "../ui/drop.js";
 import { facts, field, heading, option, panel } from "../ui/parts.js";
 import { loading, toast } from "../ui/states.js";
@@ -18,6 +18,8 @@ const PROFILES = {
 };
 const VOCABULARY = /\.(owl|owx|rdf|xml|ttl|nt|jsonld|csv)$/i;
 const LISTED = 24;
+const FOLDER_HINT =
+  "One folder inside it for each concept, with about six photos. Nested folders make a hierarchy.";
 
 export const NAME_HINT = "Letters, digits, spaces, dots, hyphens and underscores.";
 
@@ -33,7 +35,8 @@ export const nameInput = (value = "") =>
 export async function learn({ collection, signal }) {
   const name = nameInput(collection?.name);
   const wordnet = h("input", { type: "checkbox", checked: collection?.settings.wordnet });
-  const [found, vocabularyName, progress] = [h("div.stack"), h("span.muted"), h("div.stack")];
+  const [found, vocabularyName, progress] = [h("div.stack"), h("span.row"), h("div.stack")];
+  const refusal = h("p.fault", { role: "alert" });
   let [photos, vocabulary] = [[], null];
 
   async function takeFolder(files) {
@@ -46,75 +49,81 @@ export async function learn({ collection, signal }) {
 
   function takeVocabulary([{ file }]) {
     vocabulary = file;
-    vocabularyName.textContent = file.name;
+    const forget = () => {
+      vocabulary = null;
+      fill(vocabularyName);
+    };
+    fill(
+      vocabularyName,
+      file.name,
+      button("Do without it", forget, { icon: "cross", kind: "icon" }),
+    );
   }
 
   async function start() {
     const taken = !collection && collections.find(name.value);
-    if (taken?.examples) throw new Problem(`there is already a collection called ${name.value}`);
+    if (taken?.examples || taken?.revision)
+      throw new Problem(`there is already a collection called ${name.value}`);
     if (!photos.length && !vocabulary)
       throw new Problem("choose a folder of examples, or a vocabulary");
     const settings = { ...collection?.settings, wordnet: wordnet.checked };
     const plan = {
       name: name.value,
+      isNew: !collection && !taken,
       profile: page.elements.profile?.value,
       settings,
       photos,
       vocabulary,
     };
-    const failed = await teach(plan, progress, signal).finally(() => fill(progress));
+    page.hidden = true;
+    const failed = await teach(plan, progress, signal);
     toast(`${plan.name} is ready`);
     if (signal.aborted) return collections.load();
     if (!failed.length) return go(link("report", plan.name));
-    fill(page, leftOut(plan.name, failed)).scrollIntoView({ block: "nearest" });
+    fill(progress, leftOut(plan.name, failed));
   }
 
-  const profile = ([value, hint]) =>
-    option(
-      h("input", { type: "radio", name: "profile", value, checked: value === "fast" }),
-      sentence(value),
-      hint,
-    );
+  function refuse(error) {
+    if (signal.aborted || !(error instanceof Problem)) throw error;
+    fill(progress);
+    page.hidden = false;
+    refusal.textContent = sentence(error.message);
+    refusal.scrollIntoView({ block: "center" });
+  }
+
+  const folderChooser = chooser("Choose a folder", takeFolder, {
+    icon: "folder",
+    input: { webkitdirectory: true },
+  });
   const page = form(
-    ".stack.narrow",
-    start,
-    panel(
-      "Examples",
-      dropzone(
-        "Drop a folder",
-        "One folder inside it for each concept, with about six photos. Nested folders make a hierarchy.",
-        chooser("Choose a folder", takeFolder, {
-          icon: "folder",
-          input: { webkitdirectory: true },
-        }),
-      ),
-      found,
-    ),
-    panel(
-      ["Vocabulary ", h("small", "optional")],
+    ".stack",
+    () => start().catch(refuse),
+    h(
+      "div.columns",
+      panel("Examples", dropzone("Drop a folder", FOLDER_HINT, folderChooser), found),
       h(
-        "p.muted",
-        "OWL, SKOS or a CSV of concept and parent. Folders find their concept by its name.",
-      ),
-      h(
-        "div.row",
-        chooser("Choose a vocabulary", takeVocabulary, { icon: "tree" }),
-        vocabularyName,
-      ),
-      option(
-        wordnet,
-        "Look the folders’ names up in WordNet",
-        "For a hierarchy and definitions without a vocabulary.",
+        "div.stack",
+        !collection && panel(null, field("Name", name, NAME_HINT), profiles()),
+        panel(
+          ["Vocabulary ", h("small", "optional")],
+          h(
+            "p.muted",
+            "OWL, SKOS or a CSV of concept and parent. Folders find their concept by its name.",
+          ),
+          h(
+            "div.row",
+            chooser("Choose a vocabulary", takeVocabulary, { icon: "tree" }),
+            vocabularyName,
+          ),
+          option(
+            wordnet,
+            "Look the folders’ names up in WordNet",
+            "For a hierarchy and definitions without a vocabulary.",
+          ),
+        ),
       ),
     ),
-    !collection &&
-      panel(
-        null,
-        field("Name", name, NAME_HINT),
-        h("fieldset", h("legend", "Profile"), Object.entries(PROFILES).map(profile)),
-      ),
-    progress,
-    h("div.row.end", submit("Learn")),
+    h("div.row.end", refusal, submit("Learn")),
   );
   onDrop(signal, takeFolder);
   return [
@@ -123,7 +132,17 @@ export async function learn({ collection, signal }) {
       "SIA learns from the examples at once, with no training run.",
     ),
     page,
+    progress,
   ];
+}
+
+function profiles() {
+  const radio = (value) =>
+    h("input", { type: "radio", name: "profile", value, checked: value === "fast" });
+  const options = Object.entries(PROFILES).map(([value, hint]) =>
+    option(radio(value), sentence(value), hint),
+  );
+  return h("fieldset", h("legend", "Profile"), options);
 }
 
 /** One dropped folder that holds others is the collection itself, and names no concept. */
@@ -163,23 +182,32 @@ function contents(photos, others) {
 }
 
 /** Resolves to the results of the photos that could not be used. */
-async function teach({ name, profile, settings, photos, vocabulary }, progress, signal) {
+async function teach({ name, isNew, profile, settings, photos, vocabulary }, progress, signal) {
   const upload = new Upload(`Learning ${name}`, inCollection(name, "examples"));
   const bar = h("progress", { "aria-label": "Examples described" });
-  await call("PUT", inCollection(name), { params: { profile }, json: settings });
+  const step = (text, ...more) => fill(progress, panel(null, loading(text), more));
+  const { revision, examples } = await call("PUT", inCollection(name), {
+    params: { profile },
+    json: settings,
+  });
   if (vocabulary) {
-    fill(progress, loading("Reading the vocabulary"));
-    await run("PUT", inCollection(name, "ontology"), { body: vocabulary });
+    step("Reading the vocabulary");
+    await run("PUT", inCollection(name, "ontology"), { body: vocabulary }).catch(async (error) => {
+      // A refused vocabulary leaves no empty collection behind, if the key may delete one.
+      if (isNew && !revision && !examples)
+        await Promise.allSettled([run("DELETE", inCollection(name))]);
+      throw error;
+    });
   }
   if (!photos.length) return [];
-  fill(progress, loading("Describing the examples"), bar);
+  step(`Describing ${counted(photos.length, "example")}`, bar);
   uploads.addEventListener(
     "change",
     () => set(bar, { max: photos.length, value: upload.results.length }),
     { signal },
   );
   await upload.add(photos, { profile });
-  fill(progress, loading("Weighing the descriptors"));
+  step("Weighing the descriptors");
   await run("POST", inCollection(name, "fit"), { params: { profile } });
   return upload.results.filter(({ error }) => error);
 }

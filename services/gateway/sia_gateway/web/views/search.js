@@ -11,6 +11,7 @@ import { PAGE, card, gallery, pagesOf } from "../ui/gallery.js";
 import { facts, heading } from "../ui/parts.js";
 import { localThumbnail, thumbnail } from "../ui/preview.js";
 import { empty, later, toast } from "../ui/states.js";
+import { sentence } from "../ui/words.js";
 
 const MARKS = { like: ["Good", "plus"], unlike: ["Bad", "minus"] };
 const SYNTAX = [
@@ -185,8 +186,8 @@ async function starters(name) {
 function mistake(error) {
   if (error.status !== 422) throw error;
   return h(
-    "div",
+    "div.failure",
     { role: "alert" },
-    empty({ icon: "alert", title: "That search cannot be made", text: error.message }),
+    empty({ icon: "alert", title: "That search cannot be made", text: sentence(error.message) }),
   );
 }
