@@ -71,8 +71,11 @@ class Child:
         self._process.terminate()
 
     def finish(self, deadline: float) -> None:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(max(0, deadline - time.monotonic()))
+        while self._process.poll() is None and time.monotonic() < deadline:
+            try:
+                self._process.wait(1)
+            except subprocess.TimeoutExpired:
+                self.terminate()  # again, since a process that is starting can miss it
         self._kill_group()
         self._process.wait()
 

@@ -69,7 +69,7 @@ def test_an_image_that_kills_its_worker_fails_alone(parts):
 
 def test_an_image_that_hangs_its_worker_fails_alone(parts):
     parts.kill("extractor")
-    parts.start("extractor", quick_seconds=3)
+    parts.start("extractor", quick_seconds=2.5)
     assert_fails_alone(parts, "hangs it")
     parts.kill("extractor")
 
@@ -108,6 +108,14 @@ def test_sigterm_finishes_the_work_in_hand(parts):
     assert_done_once(parts, [id])
     assert parts.retaken() == retaken
     assert parts.records("extractor"), "every line is JSON, Celery's farewell included"
+
+
+def test_a_service_whose_slow_worker_dies_exits_as_a_failure_to_be_restarted(parts):
+    ranker = parts.running["ranker"]
+    [slow] = [child for child in psutil.Process(ranker.pid).children() if child.children()]
+    slow.kill()
+    assert ranker.wait(60) == 1
+    parts.kill("ranker")
 
 
 def test_saturated_workers_resume_after_redis_restarts(parts):

@@ -12,6 +12,7 @@ from functools import cache
 from celery import platforms, signals
 from celery.utils.log import get_multiprocessing_logger
 
+from sia_shared.errors import Unavailable
 from sia_shared.queue.app import TASK, celery_app
 from sia_shared.queue.job import Handlers
 from sia_shared.queue.loop import Worker
@@ -28,7 +29,9 @@ Loader = Callable[[], Handlers]
 
 
 def serve(service: str, settings: Settings, quick: Loader, slow: Loader, processes: int) -> None:
-    """Returns once both workers have stopped. Whichever stops first takes the other with it."""
+    """Until a signal stops both workers. If one stops unasked, so does the other: an error."""
+    # Until Celery takes it over. A handler that raises is lost if it runs inside an import.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     await_database(settings)
     # Celery warns root of pickled messages, which it is never allowed to accept here.
     warnings.filterwarnings("ignore", category=platforms.SecurityWarning)
@@ -41,11 +44,12 @@ def serve(service: str, settings: Settings, quick: Loader, slow: Loader, process
 
     second = multiprocessing.get_context("fork").Process(target=serve_slow)
     second.start()
-    stopping = threading.Event()
+    stopping, lost = threading.Event(), threading.Event()
 
     def follow() -> None:
         multiprocessing.connection.wait([second.sentinel])
         if not stopping.is_set():
+            lost.set()
             os.kill(os.getpid(), signal.SIGTERM)
 
     def stop_second(**_: object) -> None:
@@ -57,6 +61,8 @@ def serve(service: str, settings: Settings, quick: Loader, slow: Loader, process
     signals.worker_shutting_down.connect(stop_second)
     try:
         _work(settings, quick_queue, quick, processes, quick=True)
+        if lost.is_set() or not stopping.is_set():
+            raise Unavailable(f"one of the {service}'s two workers has stopped")
     finally:
         stop_second()
         second.join()
