@@ -58,6 +58,14 @@ def feed_end(database):
     return database.xrevrange("sia:feed", count=1)[0][0].decode()
 
 
+def referred_to(database):
+    """Blobs, but for those that only a killed writer holds: it may never have written them."""
+    pipeline = database.pipeline().hgetall("sia:references").hvals("sia:holds")
+    references, holds = pipeline.execute()
+    held = Counter(b" ".join(holds).split())
+    return {blob.decode() for blob, count in references.items() if int(count) > held[blob]}
+
+
 def answer(annotation):
     return annotation and (annotation.verdict, annotation.concept, annotation.candidates)
 
@@ -127,9 +135,7 @@ def storm(system, photos, uploads, kills_each, seed):
             answer(j.annotation) != undisturbed[int(j.file) % len(photos)] for j in jobs
         ),
         annotations_off=abs(client.collection(NAME).annotations - before - uploads),
-        blobs_missing=len(
-            {key.decode() for key in database.hkeys("sia:references")} - system.blobs()
-        ),
+        blobs_missing=len(referred_to(database) - system.blobs()),
     )
     ended = {
         fields[b"job"].decode(): int(entry.split(b"-")[0]) / 1000
