@@ -1,6 +1,7 @@
 """The one module of this package that imports a service."""
 
 import os
+import signal
 import socket
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -45,6 +46,8 @@ def _handlers(service: str, queue: str) -> Any:
 
 
 def _prepare(service: str, settings: Settings) -> None:
+    # Until the server takes it over: an exception raised inside an import can be lost or mangled.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     logs.configure(service, settings.log_level)
     _confine(settings)
 

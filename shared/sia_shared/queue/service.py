@@ -30,8 +30,6 @@ Loader = Callable[[], Handlers]
 
 def serve(service: str, settings: Settings, quick: Loader, slow: Loader, processes: int) -> None:
     """Until a signal stops both workers. If one stops unasked, so does the other: an error."""
-    # Until Celery takes it over. A handler that raises is lost if it runs inside an import.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     await_database(settings)
     # Celery warns root of pickled messages, which it is never allowed to accept here.
     warnings.filterwarnings("ignore", category=platforms.SecurityWarning)
