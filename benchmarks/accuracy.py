@@ -13,11 +13,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmarks import photos
+from sia_extractor.describe import describe
 from sia_extractor.learned.build import published
 from sia_extractor.learned.runtime import Session
 from sia_ranker.distances import unit
 from sia_ranker.evaluate import evaluate
 from sia_ranker.fit import fit
+from sia_shared.descriptors import PROFILES
 from sia_shared.reports import Tuning
 from tests.needs import DATA
 
@@ -87,10 +89,7 @@ def blanks():
         random.integers(256, size=(side, side, 3), dtype=np.uint8) for side in (64, 224, 600)
     ]
     images += [image[..., :1].repeat(3, axis=2) for image in images[-3:]]
-    return [
-        {n: v for names in photos.parts("fast") for n, v in photos.describe(image, names).items()}
-        for image in images
-    ]
+    return [describe(image, PROFILES["fast"]) for image in images]
 
 
 def strangers():

@@ -5,8 +5,8 @@ import hashlib
 from functools import cache
 
 from sia_annotator.build import build
-from sia_extractor import classic, learned
 from sia_extractor.decode import decode
+from sia_extractor.describe import describe
 from sia_ranker.examples import Example
 from sia_shared import settings
 from sia_shared.descriptors import CLASSIC, DESCRIPTORS, PROFILES
@@ -24,12 +24,6 @@ def cached(key, compute):
     return path.read_bytes()
 
 
-def describe(pixels, names, example=False):
-    if names == CLASSIC:
-        return classic.describe(pixels)
-    return {name: learned.describe(pixels, name, example=example) for name in names}
-
-
 def parts(profile):
     """A profile's descriptors, in the groups that are computed together."""
     return [CLASSIC, *((name,) for name in PROFILES[profile] if name not in CLASSIC)]
@@ -41,7 +35,10 @@ def vectors(photo, profile, *, example=False, box=None):
         fingerprints = [DESCRIPTORS[name].fingerprint for name in names]
         key = hashlib.sha256(data).hexdigest(), fingerprints, example, box
         packed = cached(
-            key, lambda n=names: pack(describe(decode(data, box=box).pixels, n, example))
+            key,
+            lambda n=names: pack(
+                describe(decode(data, box=box).pixels, n, example=example, boxed=bool(box))
+            ),
         )
         found |= unpack(packed)
     return found

@@ -36,7 +36,7 @@ def _facts(client: Client, annotation: Annotation) -> dict[str, str]:
         return {"verdict": "unknown: like none of the examples"}
     best, *others = annotation.candidates[:3]
     breed = client.concept(starter.NAME, best.iri).concept
-    hedge = f": some {annotation.concept.label} ({annotation.confidence:.0%}), breed not certain"
+    hedge = f": some {annotation.concept.label}, but too unsure of the breed to commit to it"
     return {
         "verdict": annotation.verdict + (hedge if annotation.verdict == "broader" else ""),
         "breed": breed.label,

@@ -113,3 +113,14 @@ except Unavailable as error:
         process = python(code, SIA_CACHE=str(tmp_path), HF_HUB_CACHE=str(tmp_path), HF_ENDPOINT=hub)
         (line,) = process.communicate()[1].splitlines()
     assert line.startswith("cannot download the model timm/vit_small")
+
+
+def test_a_box_is_seen_to_its_edges():
+    plain = np.full((300, 200, 3), 128, np.uint8)
+    topped = plain.copy()
+    topped[:20] = (255, 0, 0)
+    same = [
+        np.array_equal(*(learned.describe(each, "vit", boxed=boxed) for each in (plain, topped)))
+        for boxed in (False, True)
+    ]
+    assert same == [True, False]

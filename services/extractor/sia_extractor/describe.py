@@ -11,12 +11,12 @@ from sia_shared.vectors import Vectors
 
 
 def describe(
-    pixels: NDArray[np.uint8], names: Collection[str], *, example: bool = False
+    pixels: NDArray[np.uint8], names: Collection[str], *, example: bool = False, boxed: bool = False
 ) -> Vectors:
-    """An `example` may get further views in its learned vectors."""
+    """`example` and `boxed` choose the views that the networks are shown."""
     vectors = classic.describe(pixels) if set(names) & set(CLASSIC) else {}
     for name in models(names):
-        vectors[name] = learned.describe(pixels, name, example=example)
+        vectors[name] = learned.describe(pixels, name, example=example, boxed=boxed)
     return vectors
 
 

@@ -1,6 +1,6 @@
 """The `extract` queue: whatever needs an image's pixels."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace as amend
 
 import cv2
@@ -14,7 +14,7 @@ from sia_extractor.jobs import images, subjects
 from sia_shared import settings, work
 from sia_shared.descriptors import CLASSIC, PROFILES
 from sia_shared.queue.job import Done, Handlers, Job, Outcome
-from sia_shared.records import Part
+from sia_shared.records import Image, Part
 from sia_shared.vectors import pack, unpack
 
 
@@ -41,15 +41,13 @@ def describe_draft(message: work.Describe, job: Job) -> Outcome:
     splitting = draft.split and message.cause == "upload"
     if first := _prepare(message, [*models(names), *["regions"] * splitting]):
         return first
-    picture = images.load(job, draft.image)
-    whole = replace(draft.whole, vectors=pack(describe(picture.pixels, names)))
+    picture, vectors = images.described(job, draft.image, names)
+    whole = replace(draft.whole, vectors=pack(vectors))
     if splitting:
         parts, foreground = subjects.propose(subjects.Frame.of(picture, draft.image.box), names)
         whole = replace(whole, mask=job.keep(foreground))
     else:
-        crops = (images.load(job, replace(draft.image, box=part.box)) for part in draft.regions)
-        vectors = (pack(describe(crop.pixels, names)) for crop in crops)
-        parts = tuple(replace(p, vectors=v) for p, v in zip(draft.regions, vectors, strict=True))
+        parts = tuple(_again(job, draft.image, part, names) for part in draft.regions)
     draft = replace(draft, whole=whole, regions=parts)
     if not draft.metadata.format:
         keep_gps = picture.metadata.gps and job.collection.settings.keep_gps
@@ -65,7 +63,7 @@ def draw(message: work.Draw, job: Job) -> Outcome:
     record = job.store.annotations.get(message.annotation).record
     frame = subjects.Frame.of(images.load(job, replace(record.image, box=None)))
     part, mask = subjects.refine(frame, message.drawing, names)
-    drawn: Part = replace(part, drawn=True, mask=job.keep(mask))
+    drawn = replace(part, drawn=True, mask=job.keep(mask))
     return work.Rank(replace(record, regions=(drawn, *record.regions)), "drawing")
 
 
@@ -81,12 +79,11 @@ def describe_example(message: work.DescribeExample, job: Job) -> Outcome:
     if missing and example.image and (stored or not message.again):
         if first := _prepare(message, models(missing)):
             return first
-        picture = images.load(job, example.image)
-        vectors |= describe(picture.pixels, missing, example=True)
+        picture, added = images.described(job, example.image, missing, example=True)
         example = replace(example, image=images.kept(job, example.image, picture))
         job.require_collection()
         if not message.again or examples.get(job.collection, example.id):
-            examples.save(job.transaction, job.name, example, pack(vectors))
+            examples.save(job.transaction, job.name, example, pack(vectors | added))
     return Done({"id": example.id, "new": stored is None})
 
 
@@ -94,7 +91,7 @@ def measure(message: work.Measure, job: Job) -> Outcome:
     names = PROFILES[message.profile]
     if first := _prepare(message, models(names)):
         return first
-    vectors = describe(images.load(job, message.image).pixels, names)
+    _, vectors = images.described(job, message.image, names)
     return Done({name: vectors[name].ravel().tolist() for name in names})
 
 
@@ -102,7 +99,7 @@ def describe_query(message: work.DescribeQuery, job: Job) -> Outcome:
     names = PROFILES[job.collection.profile]
     if first := _prepare(message, models(names)):
         return first
-    vectors = describe(images.load(job, message.image).pixels, names)
+    _, vectors = images.described(job, message.image, names)
     return replace(message.search, query=pack(vectors))
 
 
@@ -111,6 +108,11 @@ def make_preview(message: work.Preview, job: Job) -> Outcome:
     blob = job.transaction.put(preview.jpeg(picture.pixels, message.side))
     job.transaction.do("attach", message.image.blob, message.name, blob)
     return Done(work.Download(blob, "image/jpeg"))
+
+
+def _again(job: Job, image: Image, region: Part, names: Collection[str]) -> Part:
+    _, vectors = images.described(job, replace(image, box=region.box), names)
+    return replace(region, vectors=pack(vectors))
 
 
 def _prepare(message: work.Work, needed: Iterable[str]) -> work.Prepare | None:

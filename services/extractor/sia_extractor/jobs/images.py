@@ -1,12 +1,16 @@
 """Stored images as pixels, and the reduced copy that takes the place of a large upload."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from sia_extractor import preview
 from sia_extractor.decode import Picture, decode
+from sia_extractor.describe import describe
 from sia_shared.queue.job import Job
 from sia_shared.records import Image, Original
 from sia_shared.settings import MB
+from sia_shared.vectors import Vectors
 
 KEPT_WHOLE = 4 * MB
 SIDE = 1024
@@ -23,6 +27,13 @@ def load(job: Job, image: Image, side: int = SIDE) -> Picture:
             full_size=image.original.size if image.original else None,
             side=side,
         )
+
+
+def described(
+    job: Job, image: Image, names: Collection[str], *, example: bool = False
+) -> tuple[Picture, Vectors]:
+    picture = load(job, image)
+    return picture, describe(picture.pixels, names, example=example, boxed=image.box is not None)
 
 
 def kept(job: Job, image: Image, picture: Picture) -> Image:
