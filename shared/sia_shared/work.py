@@ -31,20 +31,20 @@ class Work(Struct, frozen=True, tag=True):
     queue: ClassVar[str]
 
 
-class Describe(Work):
+class Describe(Work, frozen=True):
     queue = "extract"
     draft: Record
     profile: Profile
     cause: Cause = "upload"
 
 
-class Draw(Work):
+class Draw(Work, frozen=True):
     queue = "extract"
     annotation: str
     drawing: Drawing
 
 
-class DescribeExample(Work):
+class DescribeExample(Work, frozen=True):
     queue = "extract"
     example: StoredExample
     profile: Profile
@@ -52,7 +52,7 @@ class DescribeExample(Work):
     """Set for one that is stored already, and must stay gone if it has been removed."""
 
 
-class Measure(Work):
+class Measure(Work, frozen=True):
     """Compute vectors and keep nothing but the job's result."""
 
     queue = "extract"
@@ -60,13 +60,13 @@ class Measure(Work):
     profile: Profile
 
 
-class DescribeQuery(Work):
+class DescribeQuery(Work, frozen=True):
     queue = "extract"
     image: Image
     search: "Search"
 
 
-class Preview(Work):
+class Preview(Work, frozen=True):
     queue = "extract"
     image: Image
     side: int
@@ -77,7 +77,7 @@ class Preview(Work):
         return f"{self.side} {self.image.page} {self.image.box}"
 
 
-class Prepare(Work):
+class Prepare(Work, frozen=True):
     """Fetch and build a model, then take up the encoded work that needed it."""
 
     queue = "prepare"
@@ -85,18 +85,18 @@ class Prepare(Work):
     then: bytes
 
 
-class Rank(Work):
+class Rank(Work, frozen=True):
     queue = "rank"
     draft: Record
     cause: Cause
 
 
-class Rerank(Work):
+class Rerank(Work, frozen=True):
     queue = "rank"
     annotation: str
 
 
-class Search(Work):
+class Search(Work, frozen=True):
     """Find annotations like these, and like the image whose vectors are `query`."""
 
     queue = "rank"
@@ -105,14 +105,14 @@ class Search(Work):
     query: bytes | None = None
 
 
-class FindDescribed(Work):
+class FindDescribed(Work, frozen=True):
     """Find similar images that people have described, on the way to Suggest."""
 
     queue = "rank"
     annotation: str
 
 
-class Fit(Work):
+class Fit(Work, frozen=True):
     """Fit the examples. `compiled` brings a new taxonomy to publish together with the result."""
 
     queue = "fit"
@@ -131,23 +131,23 @@ class Compiled(Struct, frozen=True):
     report: VocabularyReport
 
 
-class Evaluate(Work):
+class Evaluate(Work, frozen=True):
     queue = "fit"
     trials: tuple[Trial, ...]
     experiments: bool
 
 
-class Discover(Work):
+class Discover(Work, frozen=True):
     queue = "fit"
 
 
-class Publish(Work):
+class Publish(Work, frozen=True):
     queue = "annotate"
     draft: Record
     cause: Cause
 
 
-class Teach(Work):
+class Teach(Work, frozen=True):
     """Say that a concept is relevant or not; with None, take back what was said of it, or of all.
 
     `box` picks a region: unlike a position, it stays the same while others come and go.
@@ -160,42 +160,42 @@ class Teach(Work):
     relevant: bool | None
 
 
-class Erase(Work):
+class Erase(Work, frozen=True):
     queue = "annotate"
     annotation: str
     box: Box | None
 
 
-class Fill(Work):
+class Fill(Work, frozen=True):
     queue = "annotate"
     annotation: str
     template: Template
 
 
-class Suggest(Work):
+class Suggest(Work, frozen=True):
     queue = "annotate"
     annotation: str
     similar: tuple[tuple[str, float], ...]
 
 
-class Complete(Work):
+class Complete(Work, frozen=True):
     queue = "annotate"
     field: TemplateField
     prefix: str
 
 
-class Explain(Work):
+class Explain(Work, frozen=True):
     queue = "annotate"
     concept: str
 
 
-class MatchDescriptions(Work):
+class MatchDescriptions(Work, frozen=True):
     queue = "annotate"
     like: tuple[str, ...]
     unlike: tuple[str, ...]
 
 
-class Compile(Work):
+class Compile(Work, frozen=True):
     """Build the taxonomy from the vocabulary (a new one, if given) and the examples' folders."""
 
     queue = "compile"
@@ -203,18 +203,18 @@ class Compile(Work):
     vocabulary: str | None = None
 
 
-class Forget(Work):
+class Forget(Work, frozen=True):
     queue = "compile"
     example: str | None = None
     concept: str | None = None
 
 
-class Name(Work):
+class Name(Work, frozen=True):
     queue = "compile"
     concept: NewConcept
 
 
-class Refresh(Work):
+class Refresh(Work, frozen=True):
     """Start a Rerank for every annotation of an older revision, a page at a time."""
 
     queue = "compile"
@@ -222,7 +222,7 @@ class Refresh(Work):
     started: int = 0
 
 
-class Purge(Work):
+class Purge(Work, frozen=True):
     """Delete the annotations that match a query, a page at a time."""
 
     queue = "compile"
@@ -232,16 +232,16 @@ class Purge(Work):
     deleted: int = 0
 
 
-class Drop(Work):
+class Drop(Work, frozen=True):
     queue = "compile"
 
 
-class Export(Work):
+class Export(Work, frozen=True):
     queue = "compile"
     format: Literal["archive", "owl"]
 
 
-class Import(Work):
+class Import(Work, frozen=True):
     queue = "compile"
     archive: str
 

@@ -43,3 +43,13 @@ def test_an_empty_catalog_finds_nothing_and_a_search_needs_an_image():
     assert Catalog("fast").search([photo("a")], [], 5) == []
     with pytest.raises(BadInput):
         Catalog("fast").search([], [photo("a")], 5)
+
+
+@pytest.mark.parametrize("gone", [["a"], ["c"], ["a", "c", "never added"]])
+def test_what_is_discarded_is_not_found_and_the_rest_still_is(gone):
+    catalog = catalog_of("fast", ["a", "b", "c"])
+    catalog.discard(gone)
+    left = {"a", "b", "c"}.difference(gone)
+    for look in left:
+        found = catalog.search([photo(look)], [], 5)
+        assert (found[0], {id for id, _ in found}) == ((look, 1), left)

@@ -1,6 +1,6 @@
 """Search by example over stored annotations, refined by results marked like or unlike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -32,6 +32,17 @@ class Catalog:
         if len(self._waiting) >= WAITING:
             self._file()
 
+    def discard(self, ids: Iterable[str]) -> None:
+        """The last row takes each one's place."""
+        self._file()
+        for id in ids:
+            if (position := self._positions.pop(id, None)) is None:
+                continue
+            last = self._ids.pop()
+            if last != id:
+                self._ids[position], self._positions[last] = last, position
+                self._row(position)[:] = self._row(len(self._ids))
+
     def search(
         self, like: Sequence[Vectors], unlike: Sequence[Vectors], limit: int
     ) -> list[tuple[str, float]]:
@@ -56,8 +67,11 @@ class Catalog:
             position = self._positions.setdefault(id, len(self._ids))
             if position == len(self._ids):
                 self._ids.append(id)
-            page, place = divmod(position, PAGE)
-            if page == len(self._pages):
+            if position == PAGE * len(self._pages):
                 self._pages.append(np.zeros((PAGE, len(row)), np.uint8))
-            self._pages[page][place] = row
+            self._row(position)[:] = row
         self._waiting.clear()
+
+    def _row(self, position: int) -> Array:
+        row: Array = self._pages[position // PAGE][position % PAGE]
+        return row

@@ -12,7 +12,7 @@ PAGE = 2000
 
 
 @dataclass
-class Shelf:
+class Loaded:
     version: object
     catalog: Catalog
     ids: set[str] = field(default_factory=set)
@@ -20,29 +20,29 @@ class Shelf:
 
 class Catalogs:
     def __init__(self) -> None:
-        self._shelves: dict[str, Shelf] = {}
+        self._loaded: dict[str, Loaded] = {}
 
     def of(self, job: Job) -> Catalog:
         collection, store = job.collection, job.store
-        shelf = self._shelves.pop(job.name, None)
+        loaded = self._loaded.pop(job.name, None)
         count = store.annotations.count(job.name)
         version = (collection.profile, collection.redescribed)
-        if shelf is None or shelf.version != version:
-            shelf = Shelf(version, Catalog(collection.profile))
+        if loaded is None or loaded.version != version:
+            loaded = Loaded(version, Catalog(collection.profile))
         # New annotations are usually the last ones, and nothing has been deleted.
-        latest = store.search.ids(job.name, start=-max(count - len(shelf.ids), 0) - 100)
-        new = [id for id in latest if id not in shelf.ids]
-        if len(shelf.ids) + len(new) != count:
+        latest = store.search.ids(job.name, start=-max(count - len(loaded.ids), 0) - 100)
+        new = [id for id in latest if id not in loaded.ids]
+        if len(loaded.ids) + len(new) != count:
             every = store.search.ids(job.name)
-            if not shelf.ids.issubset(every):
-                shelf = Shelf(version, Catalog(collection.profile))
-            new = [id for id in every if id not in shelf.ids]
+            loaded.catalog.discard(loaded.ids.difference(every))
+            loaded.ids.intersection_update(every)
+            new = [id for id in every if id not in loaded.ids]
         for start in range(0, len(new), PAGE):
             for record in store.annotations.records(new[start : start + PAGE]):
-                shelf.ids.add(record.id)
+                loaded.ids.add(record.id)
                 if covers(vectors := unpack(record.whole.vectors), PROFILES[collection.profile]):
-                    shelf.catalog.add(record.id, vectors)
-        self._shelves[job.name] = shelf
-        if len(self._shelves) > KEPT:
-            del self._shelves[next(iter(self._shelves))]
-        return shelf.catalog
+                    loaded.catalog.add(record.id, vectors)
+        self._loaded[job.name] = loaded
+        if len(self._loaded) > KEPT:
+            del self._loaded[next(iter(self._loaded))]
+        return loaded.catalog

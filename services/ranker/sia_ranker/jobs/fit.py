@@ -62,7 +62,7 @@ def discover_groups(_: work.Discover, job: Job) -> Outcome:
         and covers(vectors := unpack(record.whole.vectors), PROFILES[profile])
     ]
     # A rejected image is as strange as can be, whatever the machine thought of it.
-    familiarity = [0 if r.whole.reviewed else r.whole.answer.familiarity for r, _ in pool]
+    familiarity = [-np.inf if r.whole.reviewed else r.whole.answer.familiarity for r, _ in pool]
     found = discover([v for _, v in pool], familiarity, [_words(r) for r, _ in pool], profile)
     groups = (
         Group(
