@@ -98,13 +98,15 @@ class Model:
         order, distances = tally.labels[0], np.sort(tally.distances[0])
         chances = np.zeros(len(index.concepts))
         chances[order] = limits.softmax(distances)
-        votes = tuple(
-            Vote(index.concepts[label], round(float(chances[label]), 4), round(avr, 2))
-            for label, avr in zip(order[:SHOWN], tally.avr[0, :SHOWN].tolist(), strict=True)
-        )
         nearest = max(float(distances[0]), 0)
         cosine = float(metric.cosines(compared).max()) if nearest else 1.0
-        verdict = limits.verdict(cosine, nearest, votes[0].probability)
+        verdict = limits.verdict(cosine, nearest, float(chances[order[0]]))
+        # `unknown` has already said "none of these"; its candidates say which, if it is wrong.
+        softmax = (
+            replace(limits.softmax, farthest=np.inf) if verdict == "unknown" else limits.softmax
+        )
+        shown = zip(order[:SHOWN], softmax(distances).tolist(), tally.avr[0].tolist(), strict=False)
+        votes = tuple(Vote(index.concepts[at], round(p, 4), round(avr, 2)) for at, p, avr in shown)
         concept, confidence = None, 0.0
         if verdict == "match":
             concept, confidence = votes[0].concept, votes[0].probability
