@@ -70,3 +70,8 @@ def test_an_image_with_a_foreground_keeps_a_subject_and_gains_no_answer(subjects
     found = merge(subjects, answer(None))
     assert found or all(each.guess for each in subjects)
     assert {each.answer.concept for each in found} <= {each.answer.concept for each in subjects}
+
+
+def test_the_background_around_a_subject_is_not_a_second_one():
+    dog = (120, 140, 170, 190)
+    assert merged(piece(dog, "pug"), guess((0, 0, 400, 360), "pug")) == [(dog, "pug")]

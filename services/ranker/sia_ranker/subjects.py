@@ -66,6 +66,8 @@ def _add(subject: Subject, kept: list[Subject]) -> None:
             return
         if (alike or subject.guess) and overlap >= MOSTLY:
             return
+        if alike and subject.guess and _same_place(subject, other):
+            return  # the background around it
     kept.append(subject)
 
 
