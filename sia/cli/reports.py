@@ -81,7 +81,7 @@ def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
         "Perhaps mislabelled:",
         (
             f"{each.example.file} looks like {label(each.looks_like)} ({each.probability:.0%})"
-            for each in fit.mislabelled
+            for each in fit.mislabelled[:FEW]
         ),
     )
     for title, pairs in (

@@ -19,7 +19,7 @@ from sia_shared.api import (
     Trial,
 )
 from sia_shared.descriptors import Profile
-from sia_shared.errors import BadInput, NotFound
+from sia_shared.errors import BadInput, Forbidden, NotFound
 from sia_shared.reports import Evaluation
 
 
@@ -52,7 +52,10 @@ class Learning(Base):
                 each(sent)
             learned = self.fit(name, profile)
         except BadInput:
-            self.configure(name, **vars(before.settings))
+            after = self.configure(name, **vars(before.settings))
+            if not (after.revision or after.examples):
+                with suppress(Forbidden):
+                    self.delete_collection(name)  # nothing but its name was ever stored
             raise
         if loaded and learned.vocabulary:
             removed = (*loaded.removed, *learned.vocabulary.removed)
@@ -66,6 +69,9 @@ class Learning(Base):
             settings = self.collection(name).settings
         options = {"params": {"profile": profile}, "json": replace(settings, **changes)}
         return self._http.call(Collection, "PUT", self._in(name), **options)
+
+    def delete_collection(self, name: str) -> None:
+        self._http.run("DELETE", self._in(name))
 
     def load_ontology(self, name: str, file: PathLike | bytes) -> Learned:
         with opened(file) as content:

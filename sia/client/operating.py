@@ -1,4 +1,4 @@
-"""Running a system: status, jobs, keys, and moving or deleting collections."""
+"""Running a system: status, jobs, keys, and moving collections."""
 
 from pathlib import Path
 from typing import Literal
@@ -48,6 +48,3 @@ class Operating(Base):
                 name = name or manifest.name
             self._http.run("PUT", self._in(name, "archive"), content=content)
         return self.collection(name)
-
-    def delete_collection(self, name: str) -> None:
-        self._http.run("DELETE", self._in(name))

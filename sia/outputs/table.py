@@ -48,10 +48,13 @@ def _row(annotation: Annotation, placed: Placed) -> list[tuple[str, str]]:
     if placed.box:
         where += " at {},{} {}x{}".format(*placed.box)
     confidence = f"{finding.confidence:.0%}" if concept else ""
+    label = concept.label if concept else ""
+    if finding.verdict == "broader" and finding.source == "machine" and finding.candidates:
+        label += f" ({finding.candidates[0].label}?)"
     cells = [
         (where, PLAIN),
         VERDICTS[finding.verdict],
-        (concept.label if concept else "", BOLD),
+        (label, BOLD),
         ("by a person" if finding.source == "person" else confidence, PLAIN),
         (" > ".join(concept.path[:-1]) if concept else "", DIM),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from lxml import etree
 
-from sia.outputs.table import printable
+from sia.printable import printable
 
 Element = etree._Element
 Content = Element | str

@@ -17,10 +17,8 @@ def answer(system, name, concept, number=50):
     return system.client.annotate(patterns.photo(concept, number), name)
 
 
-def test_breeds_are_learned_from_six_photos_each(system, name):
-    data = needs.data("dogs30")
-    assert system.sia("learn", name, data / "examples").returncode == 0
-    result = system.sia("annotate", data / "queries", "-c", name, "--format", "jsonl")
+def test_breeds_are_learned_from_six_photos_each(system, dogs30):
+    result = system.sia("annotate", needs.data("dogs30/queries"), "-c", dogs30, "--format", "jsonl")
     lines = [json.loads(line) for line in result.stdout.splitlines()]
     right = [line["candidates"][0]["name"] == line["file"].split("/")[0] for line in lines]
     assert len(right) == 420
@@ -155,3 +153,9 @@ def test_evaluating_stores_nothing_and_teaches_nothing(system, stripes, tmp_path
     assert "<svg" in (tmp_path / "report" / "index.html").read_text()
     assert "Top-1 100.0%" in system.sia("evaluate", stripes, queries).stdout
     assert system.client.collection(stripes) == before
+
+
+def test_a_first_attempt_that_fails_leaves_no_collection(system, name, tmp_path):
+    (tmp_path / "notes.csv").write_text("colour,shade\nred,dark\n")
+    assert "'concept'" in system.sia("learn", name, "--ontology", tmp_path / "notes.csv").stderr
+    assert name not in [each.name for each in system.client.collections()]

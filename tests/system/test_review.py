@@ -87,17 +87,20 @@ def test_an_ambiguous_name_is_refused(system, name, tmp_path):
         system.client.feedback(answer(system, name, "red", 9).id, "red")
 
 
-def test_two_dogs_are_two_regions(system, tmp_path):
-    queries = needs.data("dogs30/queries")
+def test_two_dogs_are_two_regions(system, dogs30, tmp_path):
+    def clearest(breed):
+        outcomes = system.client.annotate_many(needs.data("dogs30/queries") / breed, dogs30)
+        return max(outcomes, key=lambda each: each.annotation.candidates[0].probability).path
+
     breeds = ("n02110958-pug", "n02107683-Bernese_mountain_dog")
-    halves = [Image.open(min((queries / breed).iterdir())).resize((400, 360)) for breed in breeds]
+    halves = [Image.open(clearest(breed)).resize((400, 360)) for breed in breeds]
     (tmp_path / "in" / "a").mkdir(parents=True)
     Image.fromarray(np.hstack(halves)).save(tmp_path / "in" / "a" / "1.jpg")
 
-    result = system.sia("annotate", tmp_path / "in", "-c", "dogs", "--regions", "--masks", tmp_path)
+    result = system.sia("annotate", tmp_path / "in", "-c", dogs30, "--regions", "--masks", tmp_path)
     assert result.returncode == 0, result.stderr
     assert Image.open(tmp_path / "a" / "1.jpg.png").size == (800, 360)
-    [annotation] = system.client.search("file:a/1.jpg pug", "dogs")
+    [annotation] = system.client.search("file:a/1.jpg pug", dogs30)
     [relation] = annotation.relations
     left, right = (
         annotation.regions[at].concept.label for at in (relation.subject, relation.object)

@@ -17,6 +17,7 @@ from PIL import (
     JpegImagePlugin,
     PngImagePlugin,
     TiffImagePlugin,
+    UnidentifiedImageError,
     WebPImagePlugin,
 )
 from PIL.ImageFile import ImageFile
@@ -94,7 +95,7 @@ def open_page(file: BinaryIO, page: int, max_pixels: int) -> Iterator[tuple[Imag
             yield image, pages
     except Image.DecompressionBombError as error:
         raise _too_many_pixels("The image", max_pixels) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise BadInput(
             f"The {candidates[-1]} file is truncated or damaged, or of an unsupported kind."
         ) from error

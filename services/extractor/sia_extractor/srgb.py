@@ -52,7 +52,7 @@ def _conversion(data: bytes, mode: str) -> Conversion:
     exact = partial(_transform, transform)
     if mode != "RGB" or not profile.profile.is_matrix_shaper:
         return exact
-    matrix = np.linalg.solve(_primaries(SRGB), _primaries(profile))
+    matrix = np.linalg.solve(_primaries(SRGB), _primaries(profile)).astype(np.float64)
     shortcuts: list[Conversion] = [_assume_srgb, partial(_mix_primaries, matrix)]
     wanted = exact(PROBE).astype(int)
     return next((way for way in shortcuts if abs(way(PROBE) - wanted).max() <= TOLERANCE), exact)
