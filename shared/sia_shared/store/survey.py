@@ -48,6 +48,7 @@ def survey(database: Database, settings: Settings) -> Survey:
 
 def hosts(database: Database, queue: str) -> set[str]:
     """Where the queue's live workers run."""
-    seconds, _ = database.time()
-    workers = database.zrangebyscore(f"sia:workers:{queue}", seconds * 1000, "+inf")
+    seconds, microseconds = database.time()
+    now = seconds * 1000 + microseconds // 1000
+    workers = database.zrangebyscore(f"sia:workers:{queue}", now, "+inf")
     return {worker.decode().rpartition(":")[0] for worker in workers}
