@@ -43,7 +43,7 @@ def scripted_vector(photo):
 
     def compute():
         square = ImageOps.fit(Image.open(photo).convert("RGB"), (256, 256))
-        return peer().run(np.asarray(square.crop((16, 16, 240, 240)))).tobytes()
+        return peer().run(pixels=np.asarray(square.crop((16, 16, 240, 240)))).tobytes()
 
     key = hashlib.sha256(photo.read_bytes()).hexdigest(), "scripted"
     return unit(np.frombuffer(photos.cached(key, compute), np.float32))

@@ -33,7 +33,7 @@ DESCRIPTORS = {
         Descriptor("tamura", "Tamura", "texture", 18, "<f4", "tamura", "1"),
         Descriptor("cedd", "CEDD", "hybrid", 144, "u1", "tanimoto", "1"),
         Descriptor("fcth", "FCTH", "hybrid", 192, "u1", "tanimoto", "1"),
-        Descriptor("vit", "ViT", "learned", 384, "<f2", "cosine", "79c03c63-3"),
+        Descriptor("vit", "ViT", "learned", 384, "<f2", "cosine", "79c03c63-4"),
         Descriptor("dino", "DINOv2", "learned", 768, "<f2", "cosine", "d73036b5-2"),
     )
 }

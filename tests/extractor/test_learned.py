@@ -65,13 +65,13 @@ def test_a_view_is_whole_patches_and_about_as_many_as_asked(height, width, whole
 def test_int8_keeps_the_float_vector_of_a_photo():
     network = NETWORKS["vit"]
     exact = Session(Transformer(network, weights.load(network), int8=False).descriptor())
-    expected = exact.run(network.views[0].of(DOG, network.patch))
+    expected = exact.run(**network.views[0].shown(DOG, network.patch))
     assert np.vdot(expected, learned.describe(DOG, "vit")) > 0.98
 
 
 def test_the_graph_with_its_makers_classifier_knows_a_sled_dog():
     dog = View(196, 1).of(DOG[215:545, 60:390], 16)
-    token = Session(build.published("vit")).run(dog)
+    token = Session(build.published("vit")).run(pixels=dog)
     loaded = weights.load(NETWORKS["vit"])
     eskimo_dog, malamute, husky = 248, 249, 250  # ImageNet's class numbers
     scores = loaded["head.weight"] @ token + loaded["head.bias"]
@@ -124,3 +124,10 @@ def test_a_box_is_seen_to_its_edges():
         for boxed in (False, True)
     ]
     assert same == [True, False]
+
+
+def test_a_rounded_view_leaves_out_each_corner_alike():
+    kept = View(169, 0.8, rounded=True).shown(np.zeros((375, 500, 3), np.uint8), 16)["kept"]
+    grid = np.isin(np.arange(169), kept).reshape(13, 13)
+    assert grid.sum(axis=1).tolist() == [7, 9, 11, *[13] * 7, 11, 9, 7]
+    assert np.array_equal(grid, np.rot90(grid))

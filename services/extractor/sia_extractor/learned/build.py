@@ -21,8 +21,8 @@ def build(network: Network) -> bytes:
     loaded = weights.load(network)
     graph = Transformer.descriptor if network.output == "descriptor" else Transformer.patches
     exact, quick = (graph(Transformer(network, loaded, int8=int8)) for int8 in (False, True))
-    card = network.views[0].of(_test_card(), network.patch)
-    agreement = np.vecdot(Session(exact).run(card), Session(quick).run(card)).mean()
+    card = network.views[0].shown(_test_card(), network.patch)
+    agreement = np.vecdot(Session(exact).run(**card), Session(quick).run(**card)).mean()
     if agreement >= LEAST_AGREEMENT:
         return quick
     log.warning(

@@ -18,13 +18,13 @@ def describe(
     network = NETWORKS[name]
     first, *others = network.views
     views = [View(first.patches, 1, whole=True) if boxed else first, *(others if example else ())]
-    rows = [session(name).run(view.of(pixels, network.patch)) for view in views]
+    rows = [session(name).run(**view.shown(pixels, network.patch)) for view in views]
     return np.array(rows, np.float16)
 
 
 def patches(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Rows x columns of unit vectors that cover the image. Patches of one thing are alike."""
     network = NETWORKS["regions"]
-    shown = network.views[0].of(pixels, network.patch)
-    tokens = session("regions").run(shown)[1:]
-    return tokens.reshape(shown.shape[0] // network.patch, shown.shape[1] // network.patch, -1)
+    shown = network.views[0].shown(pixels, network.patch)
+    rows, columns = (side // network.patch for side in shown["pixels"].shape[:2])
+    return session("regions").run(**shown)[1:].reshape(rows, columns, -1)

@@ -14,7 +14,7 @@ ONNX_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 
 
 class Graph:
-    """A graph from one image, `pixels`, to one float32 tensor."""
+    """A graph from one image's `pixels`, and perhaps the patches to be `kept`, to one float32 tensor."""
 
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
@@ -36,10 +36,13 @@ class Graph:
     def serialize(self, output: Value, side: int | None = None) -> bytes:
         """Takes images of `side` pixels square if that is given, else of any size."""
         shape = [side or "height", side or "width", 3]
+        inputs = [helper.make_tensor_value_info("pixels", TensorProto.UINT8, shape)]
+        if any("kept" in node.input for node in self._nodes):
+            inputs.append(helper.make_tensor_value_info("kept", TensorProto.INT64, ["patches"]))
         graph = helper.make_graph(
             self._nodes,
             "sia",
-            [helper.make_tensor_value_info("pixels", TensorProto.UINT8, shape)],
+            inputs,
             [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
             self._constants,
         )

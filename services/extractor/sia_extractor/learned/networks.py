@@ -35,7 +35,7 @@ NETWORKS = {
         patch=16,
         output="descriptor",
         views=(
-            View(169, 0.8),
+            View(169, 0.8, rounded=True),
             View(196, 0.95, whole=True, mirrored=True),
             View(196, 0.65, mirrored=True),
         ),

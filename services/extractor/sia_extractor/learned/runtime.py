@@ -1,6 +1,7 @@
 """Running a graph on ONNX Runtime."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -18,6 +19,6 @@ class Session:
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def run(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
-        output: NDArray[np.float32] = self._session.run(None, {"pixels": pixels})[0]
+    def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
+        output: NDArray[np.float32] = self._session.run(None, inputs)[0]
         return output

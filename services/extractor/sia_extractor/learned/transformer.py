@@ -40,25 +40,28 @@ class Transformer:
 
     def published(self, side: int) -> bytes:
         """The class token of a square image, with no shortcut taken."""
-        token = self._class_token(self._norm(self._tokens_after(DEPTH), "norm"))
+        token = self._class_token(self._norm(self._tokens_after(DEPTH, kept=None), "norm"))
         return self._op.serialize(self._op("Reshape", token, [-1]), side)
 
-    def _tokens_after(self, blocks: int) -> Value:
-        tokens = self._embed()
+    def _tokens_after(self, blocks: int, kept: Value | None = "kept") -> Value:
+        tokens = self._embed(kept)
         for index in range(blocks):
             tokens = self._block(tokens, index)
         return tokens
 
-    def _embed(self) -> Value:
+    def _embed(self, kept: Value | None) -> Value:
         op, patch = self._op, self._network.patch
         rows, columns = (
             op("Div", op("Shape", "pixels", start=axis, end=axis + 1), [patch]) for axis in (0, 1)
         )
         grid = op("Reshape", "pixels", op("Concat", rows, [patch], columns, [3 * patch], axis=0))
         flat = op("Reshape", op("Transpose", grid, perm=[0, 2, 1, 3]), [1, -1, 3 * patch**2])
+        positions = self._positions(rows, columns)
+        if kept:
+            flat, positions = (op("Gather", each, kept, axis=1) for each in (flat, positions))
         tokens = self._float_linear(op("Cast", flat, to=1), "patches")
         first = self._weights["cls_token"] + self._weights["pos_embed"][:, :1]
-        return op("Concat", first, op("Add", tokens, self._positions(rows, columns)), axis=1)
+        return op("Concat", first, op("Add", tokens, positions), axis=1)
 
     def _positions(self, rows: Value, columns: Value) -> Value:
         """Bicubic resizing of the position embeddings, as two products, which is much faster."""

@@ -2,12 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 WIDEST_PHOTO = 1.5
+INNER = 145 / 169
+"""The share of its patches that a rounded view keeps: 13 x 13, less six in each corner."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,15 @@ class View:
     share: float
     whole: bool = False
     mirrored: bool = False
+    rounded: bool = False
+    """Leaves out the corners, which seldom show the subject and cost as much as the middle."""
+
+    def shown(self, pixels: NDArray[np.uint8], patch: int) -> dict[str, NDArray[Any]]:
+        """A graph's inputs: the view's pixels, and which of its patches are `kept`."""
+        view = self.of(pixels, patch)
+        rows, columns = view.shape[0] // patch, view.shape[1] // patch
+        kept = _inner(rows, columns) if self.rounded else np.arange(rows * columns)
+        return {"pixels": view, "kept": kept}
 
     def of(self, pixels: NDArray[np.uint8], patch: int) -> NDArray[np.uint8]:
         short, trim = min(pixels.shape[:2]), 1 if self.whole else WIDEST_PHOTO
@@ -35,3 +48,10 @@ class View:
         rows = round(self.patches / columns)
         scaled = cv2.resize(centre, (columns * patch, rows * patch), interpolation=cv2.INTER_AREA)
         return np.asarray(cv2.flip(scaled, 1) if self.mirrored else scaled, np.uint8)
+
+
+@cache
+def _inner(rows: int, columns: int) -> NDArray[np.intp]:
+    down, across = np.ogrid[1 - rows : rows : 2, 1 - columns : columns : 2]
+    away = (down * columns) ** 2 + (across * rows) ** 2
+    return np.sort(away.argsort(axis=None, kind="stable")[: round(INNER * away.size)])
