@@ -12,12 +12,9 @@ FROM python:3.11-slim
 
 RUN useradd --uid 10001 --create-home sia && install -d -o sia -g sia /data
 COPY --from=build /opt/sia /opt/sia
-# The MALLOC_ variables have glibc keep one image's memory for the next, as `sia up` does.
 ENV PATH=/opt/sia/bin:$PATH \
     SIA_HOME=/data \
-    SIA_CACHE=/home/sia/cache \
-    MALLOC_TRIM_THRESHOLD_=67108864 \
-    MALLOC_MMAP_THRESHOLD_=33554432
+    SIA_CACHE=/home/sia/cache
 USER sia
 
 ARG PROFILE=fast

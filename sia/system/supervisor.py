@@ -27,8 +27,6 @@ from sia_shared.store.database import await_database
 GRACE_SECONDS = 30
 FALSE_STARTS = 3
 PR_SET_PDEATHSIG = 1
-MALLOC = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
-"""Has glibc keep the memory of one image for the next, which saves its page faults."""
 
 log = logging.getLogger("sia")
 
@@ -104,7 +102,7 @@ def run(
         home.announce(None)
         listener = address.listen(host, port, has_key=settings.api_key is not None)
         stack.enter_context(listener)
-        environment = MALLOC | os.environ | {"SIA_HOME": str(home.path)}
+        environment = os.environ | {"SIA_HOME": str(home.path)}
         # Each child holds the lock too: no second Redis may open the data while the first lives.
         files, servers, private_url = [lock.fileno()], [], None
         if settings.redis_url is None:

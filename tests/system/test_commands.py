@@ -101,3 +101,7 @@ def test_deleting_asks_first(system, stripes):
     assert system.client.collection(stripes)
     assert system.sia("collections", "delete", stripes, "--yes").returncode == 0
     assert stripes not in system.sia("collections").stdout
+
+
+def test_a_name_that_cannot_be_one_is_explained(system, uploads):
+    assert_one_line(system.sia("learn", "a:b", uploads), "letters, digits")

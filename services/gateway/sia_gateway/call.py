@@ -104,7 +104,7 @@ class Call:
             status = 200 if ended and self.wait else accepted
             return views.json({"jobs": briefs} if several else briefs[0], status, headers)
 
-        return Awaited(ids, self.wait, render)
+        return Awaited(ids, self.wait, render) if self.wait else render(self.store.ledger.read(ids))
 
     def ask(
         self,

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from sia_shared.errors import SiaError
+from sia_shared.store.collections import NAME
 from sia_shared.store.ledger import problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -60,6 +61,8 @@ def _explain(error: Exception) -> tuple[int, str]:
             return error.status, str(error)
         case HTTPException():
             return error.status_code, error.detail
+        case RequestValidationError() if error.errors()[0].get("ctx") == {"pattern": NAME}:
+            return 422, "a collection's name is up to 64 letters, digits, spaces, '.', '-' and '_'"
         case RequestValidationError():
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
             return 422, "; ".join(faults)

@@ -112,8 +112,8 @@ class Folder:
         try:
             if shutil.disk_usage(self._root).free < RESERVE + sum(each.size for each in contents):
                 raise Outage("the blob store's disk is full")
-            shards = {path.parent for path in self._writers.map(self._write, contents)}
-            list(self._writers.map(_sync, shards))
+            each: Any = self._writers.map if len(contents) > 1 else map
+            list(each(_sync, {path.parent for path in each(self._write, contents)}))
         except OSError as error:
             raise Outage(f"the blob store cannot be written: {error.strerror}") from error
 

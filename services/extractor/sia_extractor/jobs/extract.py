@@ -10,12 +10,15 @@ from msgspec.structs import replace
 
 from sia_extractor import learned, preview
 from sia_extractor.describe import describe, models
-from sia_extractor.jobs import images, subjects
+from sia_extractor.jobs import heap, images, subjects
 from sia_shared import settings, work
 from sia_shared.descriptors import CLASSIC, PROFILES
 from sia_shared.queue.job import Done, Handlers, Job, Outcome
 from sia_shared.records import Image, Part
 from sia_shared.vectors import pack, unpack
+
+_present: set[str] = set()
+"""Models known to be in the cache. Looking again would cost each image half a millisecond."""
 
 
 def load() -> Handlers:
@@ -26,6 +29,7 @@ def load() -> Handlers:
         describe(np.zeros((8, 8, 3), np.uint8), CLASSIC)
     if learned.ready("vit"):
         describe(np.zeros((8, 8, 3), np.uint8), ["vit"])
+    heap.keep_warm()
     return {
         work.Describe: describe_draft,
         work.Draw: draw,
@@ -118,6 +122,7 @@ def _again(job: Job, image: Image, region: Part, names: Collection[str]) -> Part
 def _prepare(message: work.Work, needed: Iterable[str]) -> work.Prepare | None:
     """A download may take longer than this queue allows, so it is a detour to the slow one."""
     for model in needed:
-        if not learned.ready(model):
+        if model not in _present and not learned.ready(model):
             return work.Prepare(model, work.encode(message))
+        _present.add(model)
     return None
