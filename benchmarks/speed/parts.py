@@ -22,7 +22,7 @@ def idle(bench):
         return sum(sum(process.cpu_times()[:2]) for process in bench.processes())
 
     through_client(bench, bench.photos(100))
-    time.sleep(3)
+    time.sleep(25)  # until the slow queues have given their memory back
     before = used()
     time.sleep(20)
     show("CPU, share of a core", f"{(used() - before) / 20:.1%}")

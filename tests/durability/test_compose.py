@@ -32,10 +32,6 @@ def test_compose_refuses_to_start_without_a_secret(missing):
     assert result.returncode and missing in result.stderr
 
 
-def test_the_image_tunes_malloc_as_the_supervisor_does():
-    dockerfile = (ROOT / "Dockerfile").read_text()
-
-
 def test_the_compose_commands_and_health_checks_work(tmp_path):
     needs.program("redis-server")
     redis_port, port = free_ports(2)

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable
 from functools import cache
 
+from billiard.pool import EX_RECYCLE
 from celery import platforms, signals
 from celery.utils.log import get_multiprocessing_logger
 
@@ -21,8 +22,8 @@ from sia_shared.store.database import await_database
 from sia_shared.store.store import Store
 from sia_shared.work import SERVICES
 
-SLOW_MEMORY_KB = 400_000
-"""A process that slow work has grown past this is replaced, which gives the memory back."""
+REST_SECONDS = 20
+"""A slow queue's process is replaced after so long without work, which gives its memory back."""
 
 Loader = Callable[[], Handlers]
 """Imports and warms what a queue needs. It runs after the fork, which models do not survive."""
@@ -74,14 +75,24 @@ def _keep_our_logging(**_: object) -> None:
 def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick: bool) -> None:
     app, handlers = celery_app(settings), cache(load)
     worker = cache(lambda: Worker(Store(settings), queue, handlers))
+    working = threading.Lock()
 
     def start(**_: object) -> None:
         if quick:
             handlers()
+        else:
+            signal.signal(signal.SIGALRM, rest)
         worker()
 
     def wake() -> None:
-        worker().shift()
+        with working:
+            worker().shift()
+            if not quick:
+                signal.alarm(REST_SECONDS)
+
+    def rest(*_: object) -> None:
+        if not working.locked():
+            os._exit(EX_RECYCLE)
 
     signals.worker_process_init.connect(start)
     signals.setup_logging.connect(_keep_our_logging)
@@ -91,7 +102,6 @@ def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick
         queues=[f"sia.{queue}"],
         pool_cls="prefork",
         concurrency=processes,
-        max_memory_per_child=None if quick else SLOW_MEMORY_KB,
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,

@@ -14,7 +14,7 @@ ONNX_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 
 
 class Graph:
-    """A graph from one image's `pixels`, and perhaps the patches to be `kept`, to one float32 tensor."""
+    """From an image's `pixels`, and perhaps the patches to be `kept`, to one float32 tensor."""
 
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
