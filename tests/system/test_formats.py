@@ -1,0 +1,48 @@
+"""What each released format stored must open, whole. These fixtures are never made again."""
+
+import io
+import tarfile
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from tests import harness, patterns
+
+FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
+
+
+def assert_whole(client, name):
+    collection = client.collection(name)
+    assert (collection.examples, collection.profile, collection.settings.precision) == (
+        12,
+        "fast",
+        0.9,
+    )
+    found = {each.file: each for each in client.search("", name)}
+    red, green, gold = (found.pop(f"{colour} é.jpg") for colour in ("red", "green", "gold"))
+    assert not found
+    assert (gold.source, gold.concept.path) == ("person", ("colour", "warm", "red"))
+    assert gold.concept.properties == {"temperature": ("high",)}
+    assert green.rejected == (client.concept(name, "blue").concept.iri,)
+    assert (red.template.place, red.regions[0].source) == (("shelf",), "person")
+    assert b"shelf" in client.mpeg7(red.id)
+    for image in (client.preview(red.id), client.mask(red.id, 0)):
+        assert Image.open(io.BytesIO(image)).size == (160, 120)
+    assert client.annotate(patterns.photo("gold", 20), name, file="new").concept.name == "red"
+    assert client.fit(name).fit.examples == 11
+
+
+@pytest.mark.parametrize("fixture", FORMATS, ids=lambda path: path.name)
+def test_an_archive_of_each_format_imports(system, name, fixture):
+    system.client.import_archive(fixture / "stripes.zip", name)
+    assert_whole(system.client, name)
+
+
+@pytest.mark.parametrize("fixture", FORMATS, ids=lambda path: path.name)
+def test_a_data_folder_of_each_format_opens(tmp_path, fixture):
+    with tarfile.open(fixture / "home.tar.gz") as home:
+        home.extractall(tmp_path, filter="data")
+    with harness.up(tmp_path, "--extractors", 1, api_key="any") as system:
+        assert_whole(system.client, "stripes")
+        assert [(key.name, key.role) for key in system.client.keys()] == [("app", "annotate")]
