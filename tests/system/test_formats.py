@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from sia_shared.api import Key
 from tests import harness, patterns
 
 FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
@@ -45,4 +46,4 @@ def test_a_data_folder_of_each_format_opens(tmp_path, fixture):
         home.extractall(tmp_path, filter="data")
     with harness.up(tmp_path, "--extractors", 1, api_key="any") as system:
         assert_whole(system.client, "stripes")
-        assert [(key.name, key.role) for key in system.client.keys()] == [("app", "annotate")]
+        assert system.client.keys() == [Key(name="app", role="annotate")]
