@@ -1,5 +1,6 @@
 """Collections: their settings, and which taxonomy and snapshot are live."""
 
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -38,6 +39,8 @@ class CollectionState:
     taxonomy: str | None = None
     snapshot: str | None = None
     learned: str | None = None
+    token: str = ""
+    """Tells it from an earlier collection of the same name, whose revisions it repeats."""
     redescribed: int = 0
     """How often a stored annotation's vectors have been replaced."""
 
@@ -90,6 +93,7 @@ class Collections:
         self.move(transaction, new.name, old, "live")
         self.configure(transaction, new.name, new.settings)
         fields = {"profile": new.profile, "starter": int(new.starter), "revision": new.revision}
+        fields["token"] = secrets.token_hex(8)
         blobs = {name: blob for name in BLOBS if (blob := getattr(new, name))}
         transaction.swap_blobs([], blobs.values())
         transaction.do("HSET", key(new.name), *chain(*(fields | blobs).items()))

@@ -26,7 +26,7 @@ class Catalogs:
         collection, store = job.collection, job.store
         loaded = self._loaded.pop(job.name, None)
         count = store.annotations.count(job.name)
-        version = (collection.profile, collection.redescribed)
+        version = (collection.token, collection.profile, collection.redescribed)
         if loaded is None or loaded.version != version:
             loaded = Loaded(version, Catalog(collection.profile))
         # New annotations are usually the last ones, and nothing has been deleted.

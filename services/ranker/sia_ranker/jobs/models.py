@@ -28,7 +28,7 @@ class Models:
         """The model at the collection's revision, or None if it has no examples."""
         collection, store = job.collection, job.store
         version, model = self._current.get(job.name, (None, None))
-        if version == (collection.snapshot, collection.revision):
+        if version == (collection.token, collection.revision):
             return model
         model = snapshot(store, collection.snapshot) if collection.snapshot else None
         if model is None and store.ledger.open_in(collection.fits):
@@ -42,7 +42,7 @@ class Models:
         if (latest.snapshot, latest.taxonomy) != (collection.snapshot, collection.taxonomy):
             raise Pending
         if model:
-            self._current[job.name] = ((collection.snapshot, collection.revision), model)
+            self._current[job.name] = ((collection.token, collection.revision), model)
             if len(self._current) > KEPT:
                 del self._current[next(iter(self._current))]
         return model
