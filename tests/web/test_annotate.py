@@ -24,7 +24,8 @@ def test_a_dropped_photo_opens_its_result_with_the_reasons(visitor, stripes):
     expect(visitor.page.locator(".shares li").first).to_contain_text("%")
 
 
-def test_the_sample_dog_is_explained_without_example_photos(visitor):
+def test_the_sample_dog_is_explained_without_example_photos(visitor, system):
+    system.client.delete_matching(None, "dogs")  # the sample is offered only at first
     visitor.open("annotate", "dogs")
     visitor.button("Try the sample dog").click()
 
