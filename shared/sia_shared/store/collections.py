@@ -92,8 +92,12 @@ class Collections:
     ) -> None:
         self.move(transaction, new.name, old, "live")
         self.configure(transaction, new.name, new.settings)
-        fields = {"profile": new.profile, "starter": int(new.starter), "revision": new.revision}
-        fields["token"] = secrets.token_hex(8)
+        fields: dict[str, str | int] = {
+            "profile": new.profile,
+            "starter": int(new.starter),
+            "revision": new.revision,
+            "token": secrets.token_hex(8),
+        }
         blobs = {name: blob for name in BLOBS if (blob := getattr(new, name))}
         transaction.swap_blobs([], blobs.values())
         transaction.do("HSET", key(new.name), *chain(*(fields | blobs).items()))
