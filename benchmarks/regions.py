@@ -9,25 +9,24 @@ import time
 import cv2
 import numpy as np
 
-from sia_extractor import classic, learned, regions
+from sia_extractor import regions
 from sia_extractor.decode import decode
+from sia_extractor.describe import describe
 from sia_ranker.examples import Example
 from sia_ranker.fit import fit
 from sia_ranker.subjects import Subject, merge
+from sia_shared.descriptors import PROFILES
 from sia_shared.reports import Tuning
 from sia_shared.taxonomy import Concept, Taxonomy
 from tests.needs import DATA
 
 PAIRS = 150
 SEED = 1
+FAST = PROFILES["fast"]
 
 
 def read(path):
     return decode(path.read_bytes()).pixels
-
-
-def describe(pixels, example=False):
-    return {**classic.describe(pixels), "vit": learned.describe(pixels, "vit", example=example)}
 
 
 def iou(mask, truth):
@@ -49,7 +48,9 @@ def measure_masks():
 def learn_breeds():
     """Returns a function from an image to the breeds that its regions match."""
     photos = sorted((DATA / "dogs30" / "examples").glob("*/*.jpg"))
-    examples = [Example(p.name, p.parent.name, describe(read(p), example=True)) for p in photos]
+    examples = [
+        Example(p.name, p.parent.name, describe(read(p), FAST, example=True)) for p in photos
+    ]
     parents = {"dog": (), **{example.concept: ("dog",) for example in examples}}
     concepts = {n: Concept(iri=n, name=n, label=n, parents=up) for n, up in parents.items()}
     taxonomy = Taxonomy("dog", concepts)
@@ -58,7 +59,7 @@ def learn_breeds():
     def breeds(pixels):
         candidates = regions.propose(pixels).subjects
         crops = [pixels, *(each.crop(pixels) for each in candidates)]
-        whole, *answers = model.answer([describe(crop) for crop in crops], taxonomy)
+        whole, *answers = model.answer([describe(crop, FAST) for crop in crops], taxonomy)
         subjects = [
             Subject(each.box, each.area, answer, index, each.guess)
             for index, (each, answer) in enumerate(zip(candidates, answers, strict=True))

@@ -15,6 +15,7 @@ from sia_shared.annotation import (
     SpatialRelation,
 )
 from sia_shared.answer import Answer
+from sia_shared.boxes import area, overlap
 from sia_shared.records import Part, Record
 from sia_shared.taxonomy import Taxonomy
 
@@ -52,23 +53,13 @@ def present(record: Record, taxonomy: Taxonomy) -> Annotation:
 def spatial_relations(boxes: Sequence[Box]) -> Iterator[SpatialRelation]:
     """A box is left of or above another when each one's centre is clear of the other that way."""
     for (i, first), (j, second) in permutations(enumerate(boxes), 2):
-        area = first[2] * first[3]
-        if area < second[2] * second[3] and overlap(first, second) >= INSIDE * area:
+        if area(first) < area(second) and overlap(first, second) >= INSIDE * area(first):
             yield SpatialRelation(subject=i, relation="inside", object=j)
             continue
         for axis, relation in enumerate(("left of", "above")):
             start, size, other_start, other_size = *first[axis::2], *second[axis::2]
             if start + size / 2 < other_start and start + size < other_start + other_size / 2:
                 yield SpatialRelation(subject=i, relation=relation, object=j)  # type: ignore[arg-type]
-
-
-def overlap(first: Box, second: Box) -> int:
-    """The area that two boxes share."""
-    width, height = (
-        min(first[i] + first[i + 2], second[i] + second[i + 2]) - max(first[i], second[i])
-        for i in (0, 1)
-    )
-    return max(0, width) * max(0, height)
 
 
 def _finding(part: Part, taxonomy: Taxonomy) -> dict[str, Any]:

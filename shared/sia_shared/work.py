@@ -23,6 +23,9 @@ SERVICES = {
 other and each has its own time limit."""
 QUEUES = tuple(queue for queues in SERVICES.values() for queue in queues)
 
+MOST_HITS = 1000
+"""How many annotations a search by likeness ranks."""
+
 Cause = Literal["upload", "redo", "drawing"]
 """Why a draft annotation is on its way. A drawing is the first of the draft's regions."""
 

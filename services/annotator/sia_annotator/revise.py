@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from sia_shared.annotation import Box
+from sia_shared.boxes import area, overlap
 from sia_shared.errors import NotFound
-from sia_shared.present import overlap
 from sia_shared.records import Part, Record, Review, StoredExample, annotation_id, identify
 from sia_shared.work import Cause
 
@@ -93,5 +93,4 @@ def _part(record: Record, box: Box | None) -> Part:
 def _same(first: Part, second: Part) -> bool:
     assert first.box and second.box
     shared = overlap(first.box, second.box)
-    areas = first.box[2] * first.box[3] + second.box[2] * second.box[3]
-    return shared >= SAME_SUBJECT * (areas - shared)
+    return shared >= SAME_SUBJECT * (area(first.box) + area(second.box) - shared)

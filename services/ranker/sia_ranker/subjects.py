@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from sia_shared import boxes
 from sia_shared.annotation import Box
 from sia_shared.answer import Answer
 
@@ -83,11 +84,7 @@ def _same_place(one: Subject, other: Subject) -> bool:
 
 def _share(box: Box, other: Box) -> float:
     """How much of `box` lies in `other`."""
-    width, height = (
-        max(min(box[i] + box[i + 2], other[i] + other[i + 2]) - max(box[i], other[i]), 0)
-        for i in (0, 1)
-    )
-    return width * height / (box[2] * box[3])
+    return boxes.overlap(box, other) / boxes.area(box)
 
 
 def _union(box: Box, other: Box) -> Box:

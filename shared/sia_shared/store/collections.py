@@ -58,7 +58,7 @@ class CollectionState:
 class Collections:
     def __init__(self, database: Database, blobs: BlobStore) -> None:
         self._database, self._blobs = database, blobs
-        self._taxonomy = lru_cache(maxsize=16)(self._read_taxonomy)
+        self.taxonomy_at = lru_cache(maxsize=16)(self._read_taxonomy)
 
     def names(self) -> list[str]:
         names = self._database.hgetall(NAMES)
@@ -78,10 +78,7 @@ class Collections:
     def taxonomy(self, collection: CollectionState) -> Taxonomy:
         if collection.taxonomy is None:
             raise Conflict(f"{collection.name} has learned nothing yet: add examples, then fit it")
-        return self._taxonomy(collection.taxonomy)
-
-    def taxonomy_at(self, blob: str) -> Taxonomy:
-        return self._taxonomy(blob)
+        return self.taxonomy_at(collection.taxonomy)
 
     def learned(self, collection: CollectionState) -> Learned:
         data = b"".join(self._blobs.chunks(collection.learned)) if collection.learned else b"{}"

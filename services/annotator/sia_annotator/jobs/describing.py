@@ -18,7 +18,6 @@ from sia_shared.queue.job import Done, Job, Outcome
 COMPLETIONS = 12
 COMPARED = 2000
 """A search compares so many of the latest descriptions, and as many of related concepts."""
-MOST_HITS = 1000
 UNLIKE_WEIGHT = 0.5
 
 
@@ -80,7 +79,7 @@ def match(message: work.MatchDescriptions, job: Job) -> Outcome:
             (likeness(each, other, taxonomy) for each in unlike), default=0
         )
         hits.append((record.id, round(score, 4)))
-    return Done(work.Hits(sorted(hits, key=lambda hit: (-hit[1], hit[0]))[:MOST_HITS]))
+    return Done(work.Hits(sorted(hits, key=lambda hit: (-hit[1], hit[0]))[: work.MOST_HITS]))
 
 
 def _annotation(job: Job, id: str) -> Annotation:

@@ -16,7 +16,6 @@ from sia_shared.queue.job import Done, Handlers, Job, Later, Outcome
 from sia_shared.records import UNANSWERED, Part
 from sia_shared.vectors import Vectors, covers, unpack
 
-MOST_HITS = 1000
 DESCRIBED_CONSULTED = 500
 """Suggestions for a template come from so many of the latest descriptions."""
 
@@ -57,7 +56,7 @@ def search(catalogs: Catalogs, message: work.Search, job: Job) -> Outcome:
     if message.query:
         like.append(unpack(message.query))
     unlike = [_vectors(job, id) for id in message.unlike]
-    hits = catalogs.of(job).search(like, unlike, MOST_HITS)
+    hits = catalogs.of(job).search(like, unlike, work.MOST_HITS)
     return Done(work.Hits([(id, score) for id, score in hits if id not in message.unlike]))
 
 
