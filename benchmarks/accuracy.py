@@ -16,11 +16,11 @@ from benchmarks import photos
 from sia_extractor.describe import describe
 from sia_extractor.learned.build import published
 from sia_extractor.learned.runtime import Session
-from sia_ranker.distances import unit
-from sia_ranker.evaluate import evaluate
-from sia_ranker.fit import fit
-from sia_shared.descriptors import PROFILES
-from sia_shared.reports import Tuning
+from sia_ranker.evaluation.evaluate import evaluate
+from sia_ranker.fitting.fit import fit
+from sia_ranker.space.distances import unit
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.wire.reports import Tuning
 from tests.needs import DATA
 
 SETS = ("dogs30", "pets", "grocery")

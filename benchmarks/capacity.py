@@ -21,7 +21,7 @@ from benchmarks.chaos import NAME, UPLOAD, VICTIMS, feed, feed_end, open_jobs, s
 from benchmarks.traffic import Traffic
 from sia.client.transport import Transport
 from sia_shared.settings import GB, MB
-from sia_shared.work import SERVICES
+from sia_shared.wire.work import SERVICES
 from tests.durability.parts import service
 from tests.durability.test_limits import png_claiming
 from tests.harness import up

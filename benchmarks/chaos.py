@@ -16,8 +16,8 @@ from pathlib import Path
 import redis
 
 from sia.client.transport import Transport
-from sia_shared.api import Jobs
-from sia_shared.work import SERVICES
+from sia_shared.wire.api import Jobs
+from sia_shared.wire.work import SERVICES
 from tests.durability.parts import service, succeeds
 from tests.harness import eventually, up
 from tests.needs import DATA

@@ -4,13 +4,13 @@ import csv
 import hashlib
 from functools import cache
 
-from sia_annotator.build import build
+from sia_annotator.ontology.build import build
 from sia_extractor.decode import decode
 from sia_extractor.describe import describe
-from sia_ranker.examples import Example
+from sia_ranker.index.examples import Example
 from sia_shared import settings
-from sia_shared.descriptors import CLASSIC, DESCRIPTORS, PROFILES
-from sia_shared.vectors import pack, unpack
+from sia_shared.domain.descriptors import CLASSIC, DESCRIPTORS, PROFILES
+from sia_shared.domain.vectors import pack, unpack
 from tests.needs import DATA
 
 

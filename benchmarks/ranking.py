@@ -7,12 +7,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from sia_ranker.discover import discover
-from sia_ranker.examples import Example
-from sia_ranker.fit import fit
-from sia_ranker.model import Model
-from sia_ranker.similar import Catalog
-from sia_shared.reports import Tuning
+from sia_ranker.answering.model import Model
+from sia_ranker.exploring.discover import discover
+from sia_ranker.exploring.similar import Catalog
+from sia_ranker.fitting.fit import fit
+from sia_ranker.index.examples import Example
+from sia_shared.wire.reports import Tuning
 from tests.ranker import made_up
 
 SIZES = ((30, 6), (100, 10), (500, 20), (1000, 100))

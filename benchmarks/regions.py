@@ -12,12 +12,12 @@ import numpy as np
 from sia_extractor import regions
 from sia_extractor.decode import decode
 from sia_extractor.describe import describe
-from sia_ranker.examples import Example
-from sia_ranker.fit import fit
-from sia_ranker.subjects import Subject, merge
-from sia_shared.descriptors import PROFILES
-from sia_shared.reports import Tuning
-from sia_shared.taxonomy import Concept, Taxonomy
+from sia_ranker.answering.subjects import Subject, merge
+from sia_ranker.fitting.fit import fit
+from sia_ranker.index.examples import Example
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.taxonomy import Concept, Taxonomy
+from sia_shared.wire.reports import Tuning
 from tests.needs import DATA
 
 PAIRS = 150

@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 
 from benchmarks import photos
-from sia_ranker.discover import discover
-from sia_ranker.examples import Example
-from sia_ranker.fit import fit
-from sia_shared.reports import Tuning
+from sia_ranker.exploring.discover import discover
+from sia_ranker.fitting.fit import fit
+from sia_ranker.index.examples import Example
+from sia_shared.wire.reports import Tuning
 
 DRAWS = 10
 REVIEWS = 60

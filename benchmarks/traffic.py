@@ -6,12 +6,12 @@ import time
 from msgspec.structs import replace
 
 from sia.system.home import Home
-from sia_shared import work
-from sia_shared.records import Image, Record
+from sia_shared.domain.records import Image, Record
 from sia_shared.settings import Settings
 from sia_shared.store.ledger import Move, Order, Repeatable, Ticket, new_id
 from sia_shared.store.store import Store
 from sia_shared.store.transaction import Transaction
+from sia_shared.wire import work
 
 UPLOAD, EXTRACT, RANK, ANNOTATE = 32, 5, 128, 54
 """Jobs a batch: the client's, and what each stage does in 100 ms."""

@@ -12,8 +12,8 @@ from sia.files import Walk
 from sia_extractor.decode import decode
 from sia_extractor.describe import describe
 from sia_shared import starter
-from sia_shared.descriptors import PROFILES
-from sia_shared.vectors import pack
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.vectors import pack
 
 
 def main(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Makes the annotator's WordNet file from Debian's wordnet-base: python -m scripts.build_wordnet"""
+"""Makes SIA's WordNet file from Debian's wordnet-base: python -m scripts.build_wordnet"""
 
 import re
 from collections import Counter, defaultdict
@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from sia_annotator.wordnet import ARCHIVE
-from sia_shared.taxonomy import fold
+from sia_shared.domain.taxonomy import fold
+from sia_shared.words.wordnet import ARCHIVE
 
 SOURCE = Path("/usr/share/wordnet")
 PARTS = {"n": "noun", "v": "verb"}

@@ -7,18 +7,18 @@ if TYPE_CHECKING:
     from sia.client import Client
     from sia.files import Outcome, Photo
     from sia.system.local import local
-    from sia_shared.annotation import Annotation, Template
+    from sia_shared.domain.annotation import Annotation, Template
     from sia_shared.errors import SiaError
 
 __all__ = ["Annotation", "Client", "Outcome", "Photo", "SiaError", "Template", "local"]
 
 _MODULES = {
-    "Annotation": "sia_shared.annotation",
+    "Annotation": "sia_shared.domain.annotation",
     "Client": "sia.client",
     "Outcome": "sia.files",
     "Photo": "sia.files",
     "SiaError": "sia_shared.errors",
-    "Template": "sia_shared.annotation",
+    "Template": "sia_shared.domain.annotation",
     "local": "sia.system.local",
 }
 

@@ -12,9 +12,9 @@ from posixpath import normpath
 from unicodedata import normalize
 
 from sia.files import Photo
-from sia_shared.annotation import Box
+from sia_shared.domain.annotation import Box
 from sia_shared.errors import BadInput
-from sia_shared.table import Columns, Row, read_table
+from sia_shared.tables.table import Columns, Row, read_table
 
 FILE: Columns = {"file": ("file name", "image", "photo", "path")}
 BOX: Columns = {"x": ("left",), "y": ("top",), "width": ("w",), "height": ("h",)}

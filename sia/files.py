@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from sia_shared.annotation import Annotation, Box
+from sia_shared.domain.annotation import Annotation, Box
+from sia_shared.domain.taxonomy import Folder
 from sia_shared.formats.numbering import Numbering
-from sia_shared.taxonomy import Folder
 
 LITTER = re.compile(
     r"""\..* | __MACOSX | Icon\r | Network\ Trash\ Folder | Temporary\ Items | lost\+found

@@ -10,7 +10,7 @@ from typing import Any
 
 from sia_shared import logs
 from sia_shared.settings import Settings
-from sia_shared.work import SERVICES
+from sia_shared.wire.work import SERVICES
 
 
 def gateway(settings: Settings, listener: socket.socket) -> None:

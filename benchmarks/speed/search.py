@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from benchmarks.speed.bench import jpegs, median_ms, seconds, show
 from benchmarks.speed.parts import through_client
 from sia.system.home import Home
-from sia_shared.records import identify
+from sia_shared.domain.records import identify
 from sia_shared.settings import Settings
 from sia_shared.store.store import Store
 from sia_shared.store.transaction import Transaction

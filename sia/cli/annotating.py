@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sia.cli import options, terminal
-from sia_shared.descriptors import Profile
+from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput, NotFound
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from sia.cli import options, running, terminal
 from sia.client import Client
 from sia.outputs import write_under
 from sia_shared import settings, starter
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 BOXES = {"dog.jpg": (120, 215, 200, 330), "horses.jpg": None}

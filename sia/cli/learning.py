@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from sia.cli import options, terminal
-from sia_shared.descriptors import Profile
+from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput
 
 commands = typer.Typer()

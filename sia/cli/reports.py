@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from sia.cli.terminal import percent, say, table
-from sia_shared.api import Learned, Node
-from sia_shared.reports import Evaluation, FitReport
-from sia_shared.semantics import FolderProblem, VocabularyReport
+from sia_shared.wire.api import Learned, Node
+from sia_shared.wire.reports import Evaluation, FitReport
+from sia_shared.wire.semantics import FolderProblem, VocabularyReport
 
 FEW = 8
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from sia.cli import options, terminal
-from sia_shared.descriptors import CLASSIC, PROFILES, Profile
+from sia_shared.domain.descriptors import CLASSIC, PROFILES, Profile
 
 commands = typer.Typer()
 keys = typer.Typer()

@@ -8,8 +8,8 @@ from sia.client.base import Base, PathLike, Photos, annotation_of, box_text, ope
 from sia.client.bulk import Sender
 from sia.client.transport import route
 from sia.files import Outcome, spelt
-from sia_shared.annotation import Annotation, Box
-from sia_shared.descriptors import Profile
+from sia_shared.domain.annotation import Annotation, Box
+from sia_shared.domain.descriptors import Profile
 
 
 class Annotating(Base):

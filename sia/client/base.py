@@ -11,9 +11,9 @@ import msgspec
 from sia.client.transport import Transport, route
 from sia.files import Photo, Walk
 from sia_shared import settings
-from sia_shared.annotation import Annotation, Box
-from sia_shared.api import Collection, Job
+from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.errors import BadInput, NotFound
+from sia_shared.wire.api import Collection, Job
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]

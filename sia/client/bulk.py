@@ -15,9 +15,9 @@ import msgspec
 
 from sia.client.transport import WAIT, Transport, failure
 from sia.files import Photo
-from sia_shared.annotation import Annotation
-from sia_shared.api import Found, Item, Job, Jobs, Lookup
+from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput, TooLarge, Unavailable
+from sia_shared.wire.api import Found, Item, Job, Jobs, Lookup
 
 BATCH_FILES = 32
 BATCH_BYTES = 16_000_000

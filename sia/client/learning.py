@@ -9,7 +9,9 @@ from typing import Any
 from sia.client.base import Base, PathLike, Photos, opened, photos_in, result_of
 from sia.client.bulk import Sender, Sent, item_of
 from sia.client.transport import route
-from sia_shared.api import (
+from sia_shared.domain.descriptors import Profile
+from sia_shared.errors import BadInput, Forbidden, NotFound
+from sia_shared.wire.api import (
     Collection,
     CollectionSettings,
     ConceptDetail,
@@ -18,9 +20,7 @@ from sia_shared.api import (
     Node,
     Trial,
 )
-from sia_shared.descriptors import Profile
-from sia_shared.errors import BadInput, Forbidden, NotFound
-from sia_shared.reports import Evaluation
+from sia_shared.wire.reports import Evaluation
 
 
 def _warn(sent: Sent) -> None:

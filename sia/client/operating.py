@@ -6,8 +6,8 @@ from typing import Literal
 from sia.client.base import Base, PathLike, opened
 from sia.client.transport import route
 from sia.outputs.disk import write_stream
-from sia_shared import archive
-from sia_shared.api import Collection, Job, Jobs, Key, Role, Status
+from sia_shared.wire import archive
+from sia_shared.wire.api import Collection, Job, Jobs, Key, Role, Status
 
 
 class Operating(Base):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from sia.client.base import Base, annotation_of, result_of
 from sia.client.transport import route
-from sia_shared.annotation import Annotation, Box, Template
-from sia_shared.api import Discovery, Drawing, Feedback, Group, Job, NewConcept, Stroke
+from sia_shared.domain.annotation import Annotation, Box, Template
 from sia_shared.errors import NotFound
-from sia_shared.semantics import Completion, Suggestions, TemplateField
+from sia_shared.wire.api import Discovery, Drawing, Feedback, Group, Job, NewConcept, Stroke
+from sia_shared.wire.semantics import Completion, Suggestions, TemplateField
 
 
 class Reviewing(Base):

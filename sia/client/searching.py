@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from sia.client.base import Base, PathLike, box_text, opened
-from sia_shared.annotation import Annotation, Box
-from sia_shared.api import Order, Page
+from sia_shared.domain.annotation import Annotation, Box
+from sia_shared.wire.api import Order, Page
 
 
 class Searching(Base):

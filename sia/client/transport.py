@@ -12,8 +12,8 @@ import httpx
 import msgspec
 
 from sia_shared.address import is_loopback
-from sia_shared.api import Job, Jobs, Problem
 from sia_shared.errors import BadInput, Conflict, SiaError, Unavailable, from_status
+from sia_shared.wire.api import Job, Jobs, Problem
 
 T = TypeVar("T")
 

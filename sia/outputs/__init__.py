@@ -9,7 +9,7 @@ from sia.outputs import per_image, table
 from sia.outputs.disk import write_stream, write_under
 from sia.printable import printable
 from sia_shared import formats
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
 from sia_shared.formats import jsonl
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sia.outputs.disk import explained, place, replace, write_under
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput, SiaError, Unavailable
 from sia_shared.formats.numbering import Numbering
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 
 from sia.printable import printable
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 from sia_shared.formats.findings import Placed, findings
 
 HEADINGS = ("File", "Verdict", "Concept", "Confidence", "Ancestry")

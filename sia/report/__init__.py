@@ -8,7 +8,7 @@ from lxml import etree
 from sia.outputs import write_under
 from sia.report import answers, thesis
 from sia.report.markup import tag
-from sia_shared.reports import Evaluation
+from sia_shared.wire.reports import Evaluation
 
 
 def write(evaluation: Evaluation, folder: Path, collection: str = "") -> Path:

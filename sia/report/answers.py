@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from sia.report import plots
 from sia.report.markup import Element, bar, percent, section, table, tag
-from sia_shared.reports import Evaluation
+from sia_shared.wire.reports import Evaluation
 
 
 def sections(evaluation: Evaluation) -> Iterator[Element]:

@@ -6,9 +6,9 @@ from importlib.resources import files
 
 import numpy as np
 
-from sia_annotator.build import build
-from sia_shared.annotation import Annotation, Metadata, Region
-from sia_shared.descriptors import DESCRIPTORS
+from sia_annotator.ontology.build import build
+from sia_shared.domain.annotation import Annotation, Metadata, Region
+from sia_shared.domain.descriptors import DESCRIPTORS
 
 STARTER = (files("sia_shared") / "starter" / "dogs.csv").read_bytes()
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sia_annotator.build import with_concept
+from sia_annotator.ontology.build import with_concept
 from sia_shared.errors import BadInput
 from tests.annotator.samples import built, named, of_folder
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from sia_annotator import mpeg7
-from sia_shared.annotation import Metadata, SpatialRelation, Template
+from sia_shared.domain.annotation import Metadata, SpatialRelation, Template
+from sia_shared.formats import mpeg7
 from tests.annotator.samples import annotation, built, dogs, region, vectors
 from tests.needs import data
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from rdflib import RDF, RDFS, URIRef
 
-from sia_annotator.owl import Individual, export
+from sia_annotator.ontology.owl import Individual, export
 from tests.annotator.samples import built, dogs, vectors
 from tests.needs import data
 

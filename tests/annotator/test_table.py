@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sia_shared.errors import BadInput
-from sia_shared.table import read_table
+from sia_shared.tables.table import read_table
 
 COLUMNS = {"file": ["image"], "concept": ["label"]}
 

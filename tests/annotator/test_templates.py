@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sia_annotator.concept_space import links, related
-from sia_annotator.matching import likeness
-from sia_annotator.templates import complete, suggest
-from sia_shared.annotation import Metadata, SpatialRelation, Template
+from sia_annotator.annotations.matching import likeness
+from sia_annotator.annotations.templates import complete, suggest
+from sia_shared.domain.annotation import Metadata, SpatialRelation, Template
 from sia_shared.errors import BadInput
+from sia_shared.words.concept_space import links, related
 from tests.annotator.samples import annotation, built, dogs, region
 
 

@@ -3,7 +3,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from sia_annotator import wordnet
+from sia_shared.words import wordnet
 from tests.annotator.samples import STARTER, built, named, of_folder
 from tests.needs import data
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 from lxml import html
 
 from sia import report
-from sia_shared.reports import (
+from sia_shared.wire.reports import (
     ConceptFigures,
     Confusion,
     Curve,

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sia_shared import work
-from sia_shared.records import Image
+from sia_shared.domain.records import Image
 from sia_shared.settings import Settings
 from sia_shared.store.blobs import Content, Folder
 from sia_shared.store.database import connect, unsafe_settings
@@ -15,6 +14,7 @@ from sia_shared.store.ledger import ATTEMPTS, Ledger, Move, Order, Repeatable, T
 from sia_shared.store.references import References
 from sia_shared.store.transaction import Transaction
 from sia_shared.versions import STORE_FORMAT
+from sia_shared.wire import work
 from tests import needs
 from tests.durability.parts import Parts
 from tests.harness import run_sia

@@ -9,7 +9,7 @@ from sia_shared.settings import Settings
 from sia_shared.store.ledger import Move, Order, Repeatable, Ticket
 from sia_shared.store.store import Store
 from sia_shared.store.transaction import Transaction
-from sia_shared.work import Compile
+from sia_shared.wire.work import Compile
 from tests import needs
 from tests.durability.parts import Parts
 from tests.harness import eventually

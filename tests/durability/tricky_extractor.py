@@ -8,8 +8,9 @@ import os
 import time
 
 from sia_extractor.jobs import extract, prepare
-from sia_shared import logs, settings, work
+from sia_shared import logs, settings
 from sia_shared.queue.service import serve
+from sia_shared.wire import work
 
 
 def misbehave(home, file):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sia_extractor import classic
 from sia_extractor.decode import decode
-from sia_shared.descriptors import CLASSIC, DESCRIPTORS
+from sia_shared.domain.descriptors import CLASSIC, DESCRIPTORS
 from tests import needs
 
 LARGEST = {"scd": 255, "csd": 255, "cld": 63, "ehd": 7, "cedd": 7, "fcth": 7}

@@ -18,7 +18,7 @@ from sia_extractor.learned.networks import NETWORKS
 from sia_extractor.learned.runtime import Session
 from sia_extractor.learned.transformer import Transformer
 from sia_extractor.learned.views import View
-from sia_shared.descriptors import DESCRIPTORS
+from sia_shared.domain.descriptors import DESCRIPTORS
 from sia_shared.errors import Unavailable
 
 SAMPLES = Path(sia.__file__).parent / "samples"

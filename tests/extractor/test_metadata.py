@@ -7,7 +7,7 @@ import pytest
 from PIL.ExifTags import GPS, IFD, Base
 
 from sia_extractor.decode import decode
-from sia_shared.annotation import Metadata
+from sia_shared.domain.annotation import Metadata
 from tests import needs
 from tests.extractor.pictures import exif, gap, saved, scene
 

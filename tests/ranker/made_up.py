@@ -4,10 +4,10 @@ import zlib
 
 import numpy as np
 
-from sia_ranker.distances import unit
-from sia_ranker.examples import Example
-from sia_shared.descriptors import DESCRIPTORS, PROFILES
-from sia_shared.taxonomy import Concept, Taxonomy
+from sia_ranker.index.examples import Example
+from sia_ranker.space.distances import unit
+from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.domain.taxonomy import Concept, Taxonomy
 
 
 def _normal(*key):

@@ -1,7 +1,7 @@
 import pytest
 
-from sia_ranker.discover import discover
-from sia_shared.descriptors import CLASSIC
+from sia_ranker.exploring.discover import discover
+from sia_shared.domain.descriptors import CLASSIC
 from tests.ranker.made_up import image
 
 

@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from sia_ranker.calibration import Softmax, least_probability
-from sia_ranker.distances import distances, scannable, unit
-from sia_ranker.experiments import curve
-from sia_ranker.metric import weighted_sum
-from sia_ranker.normalize import Gaussian, by_maximum, linear
-from sia_ranker.prototypes import Prototypes, feature_weights
-from sia_ranker.vote import average_retrieval_rank, best_match, max_occurrence
-from sia_ranker.weights import Pairs, tree_weights
-from sia_ranker.whiten import Whitening
-from sia_shared.descriptors import DESCRIPTORS
-from sia_shared.reports import TreeNode
+from sia_ranker.answering.calibration import Softmax, least_probability
+from sia_ranker.answering.vote import average_retrieval_rank, best_match, max_occurrence
+from sia_ranker.evaluation.experiments import curve
+from sia_ranker.fitting.weights import Pairs, tree_weights
+from sia_ranker.index.metric import weighted_sum
+from sia_ranker.index.prototypes import Prototypes, feature_weights
+from sia_ranker.space.distances import distances, scannable, unit
+from sia_ranker.space.normalize import Gaussian, by_maximum, linear
+from sia_ranker.space.whiten import Whitening
+from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.wire.reports import TreeNode
 
 
 def distance(name, *beginnings):

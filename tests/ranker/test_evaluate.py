@@ -3,9 +3,9 @@ from dataclasses import asdict
 
 import pytest
 
-from sia_ranker.evaluate import calibration_error, evaluate, reliability
-from sia_ranker.fit import fit
-from sia_shared.reports import Confusion, Tuning
+from sia_ranker.evaluation.evaluate import calibration_error, evaluate, reliability
+from sia_ranker.fitting.fit import fit
+from sia_shared.wire.reports import Confusion, Tuning
 from tests.ranker.made_up import examples, image, taxonomy
 
 TAXONOMY = taxonomy("abcd")

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sia_ranker.distances import unit
-from sia_ranker.duplicates import originals, scenes
-from sia_ranker.examples import Example
-from sia_ranker.fit import fit
+from sia_ranker.fitting.duplicates import originals, scenes
+from sia_ranker.fitting.fit import fit
+from sia_ranker.index.examples import Example
+from sia_ranker.space.distances import unit
 from sia_shared.errors import BadInput
-from sia_shared.reports import Tuning
+from sia_shared.wire.reports import Tuning
 from tests.ranker.made_up import examples, image, taxonomy
 
 SIZES = dict.fromkeys("abcde", 6)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from sia_ranker.examples import Example
-from sia_ranker.fit import fit
-from sia_ranker.model import Model, Outdated
-from sia_shared.answer import Answer
-from sia_shared.descriptors import DESCRIPTORS
-from sia_shared.reports import Tuning
+from sia_ranker.answering.model import Model, Outdated
+from sia_ranker.fitting.fit import fit
+from sia_ranker.index.examples import Example
+from sia_shared.domain.answer import Answer
+from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.wire.reports import Tuning
 from tests.ranker.made_up import examples, image, taxonomy
 
 SIZES = dict.fromkeys(["cairn", "norwich", "pug", "boxer", "cat"], 6)
@@ -161,6 +161,7 @@ def test_a_model_of_another_fingerprint_is_outdated(model, tmp_path, monkeypatch
 
 
 def test_answering_and_searching_import_no_heavy_library():
-    script = "import sys, sia_ranker.model, sia_ranker.similar; print(*sys.modules)"
+    imports = "sys, sia_ranker.answering.model, sia_ranker.exploring.similar"
+    script = f"import {imports}; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"sklearn", "scipy", "numba"} & {*modules}

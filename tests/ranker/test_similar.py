@@ -1,7 +1,7 @@
 import pytest
 
-from sia_ranker.similar import PAGE, Catalog
-from sia_shared.descriptors import DESCRIPTORS
+from sia_ranker.exploring.similar import PAGE, Catalog
+from sia_shared.domain.descriptors import DESCRIPTORS
 from sia_shared.errors import BadInput
 from tests.ranker.made_up import image
 

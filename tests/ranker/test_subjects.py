@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sia_ranker.subjects import Subject, merge
-from sia_shared.answer import Answer
+from sia_ranker.answering.subjects import Subject, merge
+from sia_shared.domain.answer import Answer
 
 BOTH, LEFT, RIGHT = (0, 0, 200, 100), (0, 0, 110, 100), (95, 0, 105, 100)
 APART = (300, 0, 50, 50)

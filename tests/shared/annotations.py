@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sia_shared.annotation import Annotation, Metadata, Region
-from sia_shared.taxonomy import Concept, Taxonomy
+from sia_shared.domain.annotation import Annotation, Metadata, Region
+from sia_shared.domain.taxonomy import Concept, Taxonomy
 
 NS = "https://example.org/animals#"
 AWKWARD = ["=1+1", "<b>&", "a|b", "a/b", "50% off", 'say "hi", twice', "[red]x[/]", "柴犬 é"]

@@ -9,7 +9,7 @@ from pycocotools.coco import COCO
 from rdflib import RDF, Graph, Namespace, URIRef
 from rdflib.namespace import DCTERMS, FOAF
 
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
 from sia_shared.formats import render
 from tests.shared.annotations import AWKWARD, NS, annotation, labelled_as, region

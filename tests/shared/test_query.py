@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sia_shared.annotation import Metadata, Template
+from sia_shared.domain.annotation import Metadata, Template
 from sia_shared.errors import BadInput
 from sia_shared.query import parse
 from tests.shared.annotations import NS, TAXONOMY, annotation, region

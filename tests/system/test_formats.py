@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from sia_shared.api import Key
+from sia_shared.wire.api import Key
 from tests import harness, patterns
 
 FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))

@@ -11,7 +11,7 @@ from PIL import Image
 from sia_extractor import formats, metadata, resize, srgb
 from sia_extractor.flatten import Flattener
 from sia_extractor.orientation import Bounds, Orientation
-from sia_shared.annotation import Box, Metadata
+from sia_shared.domain.annotation import Box, Metadata
 from sia_shared.errors import BadInput
 
 STRIP_PIXELS = 2**20

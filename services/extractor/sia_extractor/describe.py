@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sia_extractor import classic, learned
-from sia_shared.descriptors import CLASSIC
-from sia_shared.vectors import Vectors
+from sia_shared.domain.descriptors import CLASSIC
+from sia_shared.domain.vectors import Vectors
 
 
 def describe(

@@ -10,7 +10,7 @@ from PIL.ExifTags import GPS, IFD, Base
 from PIL.ImageFile import ImageFile
 
 from sia_extractor.formats import DAMAGE
-from sia_shared.annotation import Metadata
+from sia_shared.domain.annotation import Metadata
 
 Tags = dict[int, Any]
 

@@ -10,10 +10,10 @@ from fastapi import Depends, Query, Request
 from PIL import Image
 
 from sia_gateway.uploads import Form, Limit, Spool
-from sia_shared.api import Item, Text
 from sia_shared.errors import BadInput
 from sia_shared.settings import Settings
 from sia_shared.store.blobs import Content
+from sia_shared.wire.api import Item, Text
 
 BINARY = {"schema": {"type": "string", "format": "binary"}}
 FORM = {

@@ -10,16 +10,16 @@ from fastapi import APIRouter, Depends, Header, Path, Request, Response
 from sia_gateway import views
 from sia_gateway.uploads import LimitedRoute
 from sia_gateway.waiting import Awaited, Entries
-from sia_shared.api import Job, Key, Problem, Role
+from sia_shared.domain.records import Record, identify
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import Forbidden, NotFound, Unavailable, from_status
-from sia_shared.records import Record, identify
 from sia_shared.store.blobs import Content
 from sia_shared.store.collections import NAME
 from sia_shared.store.ledger import Entry, Order, Repeatable, Ticket
 from sia_shared.store.store import Store
 from sia_shared.store.transaction import Transaction
-from sia_shared.taxonomy import Taxonomy
-from sia_shared.work import Work
+from sia_shared.wire.api import Job, Key, Problem, Role
+from sia_shared.wire.work import Work
 
 LONGEST_WAIT = 120
 ASK_KEEP = 3600

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from redis import RedisError
 
 from sia_shared import starter
-from sia_shared.api import CollectionSettings
 from sia_shared.errors import Outage
 from sia_shared.settings import DAY
 from sia_shared.store.annotations import position
@@ -16,7 +15,8 @@ from sia_shared.store.collections import CollectionState
 from sia_shared.store.ledger import Order, Ticket
 from sia_shared.store.store import Store
 from sia_shared.store.transaction import Transaction
-from sia_shared.work import Compile
+from sia_shared.wire.api import CollectionSettings
+from sia_shared.wire.work import Compile
 
 log = logging.getLogger("sia")
 

@@ -10,9 +10,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sia_gateway import problems
 from sia_shared.address import is_loopback
-from sia_shared.api import Key
 from sia_shared.errors import Forbidden, SiaError, Unauthorized
 from sia_shared.store.store import Store
+from sia_shared.wire.api import Key
 
 ADMIN = Key(name="", role="admin")
 PROTECTED = ("/v1", "/metrics")

@@ -13,9 +13,9 @@ from prometheus_client.core import (
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
 
-from sia_shared.annotation import Verdict
-from sia_shared.api import Lane
+from sia_shared.domain.annotation import Verdict
 from sia_shared.store.survey import Survey
+from sia_shared.wire.api import Lane
 
 MEDIA_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 LATENCY_BUCKETS = (50, 100, 250, 500, 1000, 5000, 30_000, 300_000, 3_600_000)

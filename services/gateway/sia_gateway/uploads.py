@@ -13,10 +13,10 @@ from pydantic import TypeAdapter, ValidationError
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from sia_shared.api import Item
 from sia_shared.errors import BadInput, Outage, TooLarge
 from sia_shared.settings import MB, Settings
 from sia_shared.store.blobs import Content
+from sia_shared.wire.api import Item
 
 JSON_BYTES = 16 * MB
 IN_MEMORY = 16 * MB

@@ -11,13 +11,13 @@ import msgspec
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from sia_shared.annotation import Annotation
-from sia_shared.api import Collection, Job
-from sia_shared.present import present
-from sia_shared.records import Record
+from sia_shared.domain.annotation import Annotation
+from sia_shared.domain.present import present
+from sia_shared.domain.records import Record
 from sia_shared.store.collections import CollectionState
 from sia_shared.store.ledger import Entry
 from sia_shared.store.store import Store
+from sia_shared.wire.api import Collection, Job
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
 
 MEDIA_TYPES = {

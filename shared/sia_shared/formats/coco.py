@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from tempfile import SpooledTemporaryFile
 
-from sia_shared.annotation import Annotation, ResolvedConcept
+from sia_shared.domain.annotation import Annotation, ResolvedConcept
 from sia_shared.formats.findings import Placed, findings
 from sia_shared.formats.numbering import Numbering
 

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 from sia_shared.formats.findings import Placed, findings
 
 COLUMNS = (

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sia_shared.annotation import Annotation, Box, Finding
+from sia_shared.domain.annotation import Annotation, Box, Finding
 
 
 class Placed(NamedTuple):

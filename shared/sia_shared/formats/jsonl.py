@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 
 
 def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:

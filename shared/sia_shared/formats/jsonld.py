@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from msgspec.json import encode
 
-from sia_shared.annotation import Annotation, ResolvedConcept
+from sia_shared.domain.annotation import Annotation, ResolvedConcept
 from sia_shared.formats.findings import Placed, findings
 
 # The standard's terms, spelt out so that a reader has no context to fetch.

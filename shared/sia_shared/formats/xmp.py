@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from sia_shared.annotation import Annotation, ResolvedConcept
+from sia_shared.domain.annotation import Annotation, ResolvedConcept
 from sia_shared.errors import BadInput
 from sia_shared.formats.findings import Placed, findings
 from sia_shared.formats.packet import Packet

@@ -11,10 +11,10 @@ from fnmatch import translate
 from functools import partial
 from typing import get_args
 
-from sia_shared.annotation import Annotation, Source, Template, Verdict
+from sia_shared.domain.annotation import Annotation, Source, Template, Verdict
+from sia_shared.domain.taxonomy import Taxonomy, fold
 from sia_shared.errors import BadInput
 from sia_shared.query.logic import Query, showing
-from sia_shared.taxonomy import Taxonomy, fold
 
 Field = Callable[[str], Query]
 """From a value to its query. Raises `BadInput` for a value that the field cannot have."""

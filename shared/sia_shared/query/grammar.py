@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice, takewhile
 
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import BadInput
 from sia_shared.query import fields
 from sia_shared.query.logic import Query, all_of, any_of, negation
-from sia_shared.taxonomy import Taxonomy
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 20

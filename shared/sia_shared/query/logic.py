@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from redis import RedisError
 from sia_shared.settings import Settings, load
 from sia_shared.store.database import connect
 from sia_shared.store.survey import hosts, survey
-from sia_shared.work import SERVICES
+from sia_shared.wire.work import SERVICES
 
 
 def faults(service: str, settings: Settings) -> list[str]:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.store.collections import CollectionState
 from sia_shared.store.ledger import Order, Ticket
 from sia_shared.store.store import Store
 from sia_shared.store.transaction import Transaction
-from sia_shared.taxonomy import Taxonomy
-from sia_shared.work import Fit, Work
+from sia_shared.wire.work import Fit, Work
 
 REFIT_DELAY = 1.0
 """Seconds that a refit waits, so that one serves a burst of feedback."""

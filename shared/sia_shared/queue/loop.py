@@ -13,12 +13,12 @@ import redis
 from redis import RedisError
 from redis.exceptions import OutOfMemoryError
 
-from sia_shared import work as messages
 from sia_shared.errors import Outage, SiaError
 from sia_shared.queue.job import Done, Handlers, Job, Later
 from sia_shared.store.collections import CollectionState
 from sia_shared.store.ledger import Move, new_id, problem
 from sia_shared.store.store import Store
+from sia_shared.wire import work as messages
 
 BATCH_SECONDS = 0.1
 """How long an interactive job may have to wait for a worker that is busy with bulk."""

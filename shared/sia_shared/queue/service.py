@@ -20,7 +20,7 @@ from sia_shared.queue.loop import Worker
 from sia_shared.settings import Settings
 from sia_shared.store.database import await_database
 from sia_shared.store.store import Store
-from sia_shared.work import SERVICES
+from sia_shared.wire.work import SERVICES
 
 REST_SECONDS = 20
 """A slow queue's process is replaced after so long without work, which gives its memory back."""

@@ -5,9 +5,9 @@ from importlib.resources import files
 
 import msgspec
 
-from sia_shared.descriptors import Profile
+from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.records import StoredExample
 from sia_shared.errors import BadInput
-from sia_shared.records import StoredExample
 
 NAME = "dogs"
 PREFIX = "starter-"

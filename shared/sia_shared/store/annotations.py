@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import msgspec
 
+from sia_shared.domain.records import Record
 from sia_shared.errors import NotFound
-from sia_shared.records import Record
 from sia_shared.store.collections import key
 from sia_shared.store.database import Database
 from sia_shared.store.transaction import Transaction

@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from sia_shared.api import CollectionSettings, Learned
-from sia_shared.descriptors import Profile
+from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import Conflict, NotFound
 from sia_shared.store.blobs import BlobStore
 from sia_shared.store.database import Database
 from sia_shared.store.transaction import Transaction
-from sia_shared.taxonomy import Taxonomy
+from sia_shared.wire.api import CollectionSettings, Learned
 
 NAME = r"^\w[\w. -]{0,63}$"
 NAMES = "sia:collections"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 from sia_shared import starter
-from sia_shared.records import StoredExample
+from sia_shared.domain.records import StoredExample
 from sia_shared.store.collections import CollectionState, key
 from sia_shared.store.database import Database
 from sia_shared.store.transaction import Transaction

@@ -5,9 +5,9 @@ import secrets
 
 import msgspec
 
-from sia_shared.api import Key, Role
 from sia_shared.errors import Conflict, NotFound
 from sia_shared.store.database import Database
+from sia_shared.wire.api import Key, Role
 
 KEYS = "sia:keys"
 

@@ -10,12 +10,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from sia_shared import work as messages
-from sia_shared.api import Lane, Problem, State
 from sia_shared.errors import BadInput, Busy, Conflict, Gone
 from sia_shared.settings import Settings
 from sia_shared.store.database import Database, run
 from sia_shared.store.transaction import Argument, Transaction
+from sia_shared.wire import work as messages
+from sia_shared.wire.api import Lane, Problem, State
 
 ATTEMPTS = 3
 

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from sia_shared.annotation import Annotation
-from sia_shared.api import Order
+from sia_shared.domain.annotation import Annotation
+from sia_shared.domain.present import present
+from sia_shared.domain.records import Record
 from sia_shared.errors import BadInput
-from sia_shared.present import present
 from sia_shared.query import parse
-from sia_shared.records import Record
 from sia_shared.store.annotations import Annotations, Stored, id_at
 from sia_shared.store.collections import Collections, CollectionState, key
 from sia_shared.store.database import Database
+from sia_shared.wire.api import Order
 
 COMMON = 0.2
 """Concepts that this share of the annotations carry are found sooner by reading in order."""

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from sia_shared.api import QueueStatus
 from sia_shared.settings import Settings
 from sia_shared.store.database import Database, run
-from sia_shared.work import QUEUES
+from sia_shared.wire.api import QueueStatus
+from sia_shared.wire.work import QUEUES
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
-from sia_annotator import revise
+from sia_annotator.annotations import revise
 from sia_annotator.jobs import describing
 from sia_annotator.jobs.saving import save, save_taught
-from sia_shared import work
-from sia_shared.descriptors import PROFILES
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.records import Record
+from sia_shared.domain.vectors import covers, unpack
 from sia_shared.errors import NotFound
 from sia_shared.queue.job import Done, Handlers, Job, Outcome
-from sia_shared.records import Record
 from sia_shared.store.annotations import Stored
-from sia_shared.vectors import covers, unpack
+from sia_shared.wire import work
 
 
 def load() -> Handlers:

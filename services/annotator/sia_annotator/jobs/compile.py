@@ -2,13 +2,14 @@
 
 import msgspec
 
-from sia_annotator import revise
-from sia_annotator.build import build, with_concept
+from sia_annotator.annotations import revise
 from sia_annotator.jobs import exporting, importing, sweeping
 from sia_annotator.jobs.saving import save_taught
-from sia_shared import starter, work
+from sia_annotator.ontology.build import build, with_concept
+from sia_shared import starter
 from sia_shared.errors import BadInput
 from sia_shared.queue.job import Done, Handlers, Job, Later, Outcome
+from sia_shared.wire import work
 
 
 def load() -> Handlers:

@@ -6,14 +6,15 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from sia_annotator import concept_space, templates
+from sia_annotator.annotations import templates
+from sia_annotator.annotations.matching import likeness
 from sia_annotator.jobs.saving import save
-from sia_annotator.matching import likeness
-from sia_shared import work
-from sia_shared.annotation import Annotation, Template
-from sia_shared.api import ConceptDetail
-from sia_shared.present import present
+from sia_shared.domain.annotation import Annotation, Template
+from sia_shared.domain.present import present
 from sia_shared.queue.job import Done, Job, Outcome
+from sia_shared.wire import work
+from sia_shared.wire.api import ConceptDetail
+from sia_shared.words import concept_space
 
 COMPLETIONS = 12
 COMPARED = 2000

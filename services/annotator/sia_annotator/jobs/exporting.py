@@ -10,14 +10,14 @@ from urllib.parse import quote
 import msgspec
 from msgspec.structs import replace
 
-from sia_annotator import owl
-from sia_shared import archive, work
+from sia_annotator.ontology import owl
+from sia_shared.domain.vectors import unpack
 from sia_shared.errors import Conflict, NotFound
 from sia_shared.queue.job import Done, Job, Outcome
 from sia_shared.settings import DAY
 from sia_shared.store.blobs import Content
-from sia_shared.vectors import unpack
 from sia_shared.versions import ARCHIVE_FORMAT
+from sia_shared.wire import archive, work
 
 Lines = Iterator[tuple[object, list[str]]]
 """Each line of a file of the archive, with the blobs that it refers to."""

@@ -11,15 +11,16 @@ import msgspec
 from msgspec.structs import replace
 
 from sia_annotator.jobs.saving import finished
-from sia_shared import archive, starter, work
+from sia_shared import starter
+from sia_shared.domain.records import Record, StoredExample, annotation_id
+from sia_shared.domain.taxonomy import Taxonomy
+from sia_shared.domain.vectors import unpack
 from sia_shared.errors import BadInput, Conflict, TooLarge
 from sia_shared.queue.job import Job, Outcome
-from sia_shared.records import Record, StoredExample, annotation_id
 from sia_shared.store.blobs import CHUNK, Content
 from sia_shared.store.collections import CollectionState
 from sia_shared.store.transaction import Transaction
-from sia_shared.taxonomy import Taxonomy
-from sia_shared.vectors import unpack
+from sia_shared.wire import archive, work
 
 T = TypeVar("T")
 PAGE = 200

@@ -4,15 +4,16 @@ import zlib
 
 from msgspec.structs import replace
 
-from sia_annotator import concept_space, mpeg7
-from sia_annotator.revise import lessons
-from sia_shared.present import present
+from sia_annotator.annotations.revise import lessons
+from sia_shared.domain.present import present
+from sia_shared.domain.records import Record
+from sia_shared.domain.taxonomy import Taxonomy
+from sia_shared.domain.vectors import unpack
+from sia_shared.formats import mpeg7
 from sia_shared.queue.job import Job
-from sia_shared.records import Record
 from sia_shared.store.annotations import Stored
 from sia_shared.store.transaction import Transaction
-from sia_shared.taxonomy import Taxonomy
-from sia_shared.vectors import unpack
+from sia_shared.words import concept_space
 
 
 def finished(record: Record, taxonomy: Taxonomy, transaction: Transaction) -> Record:

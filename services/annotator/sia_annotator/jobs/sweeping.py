@@ -2,10 +2,10 @@
 
 from itertools import islice
 
-from sia_shared import work
 from sia_shared.queue.job import Done, Job, Later, Outcome
 from sia_shared.store.collections import DELETING
 from sia_shared.store.ledger import Order, Ticket
+from sia_shared.wire import work
 
 PAGE = 500
 

@@ -3,8 +3,8 @@
 import re
 
 from sia_annotator.vocabulary import graph, rdf, spreadsheet
+from sia_shared.domain.taxonomy import Concept
 from sia_shared.errors import BadInput
-from sia_shared.taxonomy import Concept
 
 _START = rb"(?:\xef\xbb\xbf)?(?:\s|#[^\r\n]*+)*+"
 _XML = re.compile(rb"\xff\xfe<|\xfe\xff\0<|(?:\xef\xbb\xbf)?\s*<(?:[?!]|[\w:.-]+\s|\w+>)")

@@ -11,9 +11,9 @@ from lxml import etree
 from owlready2 import owlxml_2_ntriples
 from pyoxigraph import RdfFormat
 
-from sia_annotator.iris import escape
 from sia_shared.errors import BadInput
-from sia_shared.table import decode
+from sia_shared.tables.table import decode
+from sia_shared.words.iris import escape
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from sia_annotator.iris import DESCRIPTIONS, is_iri
 from sia_annotator.vocabulary import wording
 from sia_annotator.vocabulary.graph import OWL, RDF, RDFS, SKOS, Graph, Text
 from sia_annotator.vocabulary.wording import OBO, OBO_IN_OWL, SKOS_XL, TERMS
-from sia_shared.taxonomy import Concept, local_name, reachable
+from sia_shared.domain.taxonomy import Concept, local_name, reachable
+from sia_shared.words.iris import DESCRIPTIONS, is_iri
 
 IPTC = "http://cv.iptc.org/newscodes/ikos/"
 KINDS = {f"{OWL}Class", f"{RDFS}Class", f"{SKOS}Concept"}

@@ -6,10 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 
 from msgspec.structs import replace
 
-from sia_annotator import iris
+from sia_shared.domain.taxonomy import Concept, local_name
 from sia_shared.errors import BadInput
-from sia_shared.table import Row, read_table
-from sia_shared.taxonomy import Concept, local_name
+from sia_shared.tables.table import Row, read_table
+from sia_shared.words import iris
 
 REQUIRED = {"concept": ("name", "term", "class")}
 OPTIONAL = {

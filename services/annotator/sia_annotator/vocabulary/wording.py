@@ -3,7 +3,7 @@
 import re
 
 from sia_annotator.vocabulary.graph import RDFS, SKOS, Graph, Text
-from sia_shared.taxonomy import local_name
+from sia_shared.domain.taxonomy import local_name
 
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 OBO = "http://purl.obolibrary.org/obo/"

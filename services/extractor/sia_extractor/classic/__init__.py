@@ -5,8 +5,8 @@ import numpy as np
 
 from sia_extractor.classic import cedd, cld, csd, ehd, fcth, scd, tamura
 from sia_extractor.classic.kernel import Bytes
-from sia_shared.descriptors import DESCRIPTORS
-from sia_shared.vectors import Vectors
+from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.domain.vectors import Vectors
 
 _DESCRIBERS = {
     "scd": scd.describe,

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from sia_extractor import learned, preview
 from sia_extractor.describe import describe, models
 from sia_extractor.jobs import heap, images, subjects
-from sia_shared import settings, work
-from sia_shared.descriptors import CLASSIC, PROFILES
+from sia_shared import settings
+from sia_shared.domain.descriptors import CLASSIC, PROFILES
+from sia_shared.domain.records import Image, Part
+from sia_shared.domain.vectors import pack, unpack
 from sia_shared.queue.job import Done, Handlers, Job, Outcome
-from sia_shared.records import Image, Part
-from sia_shared.vectors import pack, unpack
+from sia_shared.wire import work
 
 _present: set[str] = set()
 """Models known to be in the cache. Looking again would cost each image half a millisecond."""

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from sia_extractor import preview
 from sia_extractor.decode import Picture, decode
 from sia_extractor.describe import describe
+from sia_shared.domain.records import Image, Original
+from sia_shared.domain.vectors import Vectors
 from sia_shared.queue.job import Job
-from sia_shared.records import Image, Original
 from sia_shared.settings import MB
-from sia_shared.vectors import Vectors
 
 KEPT_WHOLE = 4 * MB
 SIDE = 1024

@@ -3,9 +3,9 @@
 import time
 
 from sia_extractor import learned
-from sia_shared import work
 from sia_shared.errors import Unavailable
 from sia_shared.queue.job import Handlers, Job, Outcome
+from sia_shared.wire import work
 
 REMEMBER_SECONDS = 10
 """For so long, a failed download fails the jobs behind it without being tried again."""

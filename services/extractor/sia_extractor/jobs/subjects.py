@@ -12,11 +12,11 @@ from sia_extractor import regions
 from sia_extractor.decode import Picture
 from sia_extractor.describe import describe
 from sia_extractor.regions.proposal import Candidate
-from sia_shared.annotation import Box
-from sia_shared.api import Drawing
+from sia_shared.domain.annotation import Box
+from sia_shared.domain.records import Part
+from sia_shared.domain.vectors import pack
 from sia_shared.errors import BadInput
-from sia_shared.records import Part
-from sia_shared.vectors import pack
+from sia_shared.wire.api import Drawing
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sia_extractor.learned.views import View
-from sia_shared.descriptors import DESCRIPTORS
+from sia_shared.domain.descriptors import DESCRIPTORS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Network:
-    """Whoever changes a descriptor's row here changes its recipe in `sia_shared.descriptors`."""
+    """How a learned descriptor is computed. A change needs a new recipe in `descriptors.py`."""
 
     recipe: str
     repository: str

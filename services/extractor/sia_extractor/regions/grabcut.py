@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sia_extractor import learned, resize
 from sia_extractor.regions import cut
 from sia_extractor.regions.cut import Mask
-from sia_shared.annotation import Box
+from sia_shared.domain.annotation import Box
 from sia_shared.errors import BadInput
 
 Stroke = Sequence[tuple[int, int]]

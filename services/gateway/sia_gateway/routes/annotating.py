@@ -8,14 +8,14 @@ from sia_gateway import views
 from sia_gateway.bodies import IMAGES_BODY, ImagesBody
 from sia_gateway.call import JOB, Anyone, Call, Curator, Name, router
 from sia_gateway.uploads import Limit
-from sia_shared.api import Found, Item, Job, Jobs, Lane, Lookup
-from sia_shared.descriptors import Profile
-from sia_shared.present import present
-from sia_shared.records import Image, Record, annotation_id
+from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.present import present
+from sia_shared.domain.records import Image, Record, annotation_id
 from sia_shared.settings import DAY
 from sia_shared.store.collections import CollectionState
 from sia_shared.store.ledger import Order, Ticket
-from sia_shared.work import Describe, Measure, Refresh, Rerank
+from sia_shared.wire.api import Found, Item, Job, Jobs, Lane, Lookup
+from sia_shared.wire.work import Describe, Measure, Refresh, Rerank
 
 routes = router("annotating")
 UPLOAD: dict[str, Any] = JOB | {"response_model": Job | Jobs, "openapi_extra": IMAGES_BODY}

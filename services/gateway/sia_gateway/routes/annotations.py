@@ -10,13 +10,13 @@ from sia_gateway import views
 from sia_gateway.call import Anyone, Call, Id, router
 from sia_gateway.routes.jobs import download
 from sia_shared import formats
-from sia_shared.annotation import Annotation
+from sia_shared.domain.annotation import Annotation
+from sia_shared.domain.present import present
+from sia_shared.domain.records import Image, Part, Record
 from sia_shared.errors import NotFound
-from sia_shared.present import present
-from sia_shared.records import Image, Part, Record
 from sia_shared.store.ledger import Ticket
 from sia_shared.store.transaction import Transaction
-from sia_shared.work import Preview
+from sia_shared.wire.work import Preview
 
 routes = router("annotations")
 

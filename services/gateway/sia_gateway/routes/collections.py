@@ -11,14 +11,14 @@ from sia_gateway.bodies import FILE_BODY, ArchiveBody
 from sia_gateway.call import JOB, Admin, Anyone, Call, Curator, Name, router
 from sia_gateway.routes.jobs import download
 from sia_shared import starter
-from sia_shared.api import Collection, CollectionSettings, ConceptDetail, Node, Text
-from sia_shared.descriptors import Profile
+from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import Conflict
-from sia_shared.reports import Tuning
 from sia_shared.store.collections import DELETING, CollectionState, key
 from sia_shared.store.ledger import Order, Ticket
 from sia_shared.store.transaction import Transaction
-from sia_shared.work import Drop, Explain, Export, Import
+from sia_shared.wire.api import Collection, CollectionSettings, ConceptDetail, Node, Text
+from sia_shared.wire.reports import Tuning
+from sia_shared.wire.work import Drop, Explain, Export, Import
 
 routes = router("collections")
 

@@ -7,10 +7,10 @@ from fastapi import Query, Response
 
 from sia_gateway import views
 from sia_gateway.call import Anyone, Id, router
-from sia_shared.api import Job, Jobs
 from sia_shared.errors import Conflict, NotFound
 from sia_shared.store.store import Store
-from sia_shared.work import Download
+from sia_shared.wire.api import Job, Jobs
+from sia_shared.wire.work import Download
 
 routes = router("jobs")
 

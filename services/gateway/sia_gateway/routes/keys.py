@@ -6,8 +6,8 @@ from fastapi import Path, Response
 
 from sia_gateway import views
 from sia_gateway.call import Admin, router
-from sia_shared.api import Key, Role
 from sia_shared.errors import Conflict
+from sia_shared.wire.api import Key, Role
 
 routes = router("keys")
 

@@ -12,13 +12,13 @@ from sia_gateway.routes.annotating import UPLOAD, lane_of, upload
 from sia_gateway.routes.annotations import Size, preview_of
 from sia_gateway.routes.collections import open_collection
 from sia_shared import starter
-from sia_shared.api import Example, Item, Lane, Learned, Text, Trial
-from sia_shared.descriptors import Profile
+from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.records import Image, StoredExample, identify
 from sia_shared.errors import BadInput, NotFound
-from sia_shared.records import Image, StoredExample, identify
 from sia_shared.store.collections import CollectionState
 from sia_shared.store.ledger import Order, Ticket
-from sia_shared.work import Compile, DescribeExample, Evaluate, Forget
+from sia_shared.wire.api import Example, Item, Lane, Learned, Text, Trial
+from sia_shared.wire.work import Compile, DescribeExample, Evaluate, Forget
 
 routes = router("learning")
 

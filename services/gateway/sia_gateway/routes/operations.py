@@ -4,10 +4,10 @@ from fastapi import APIRouter, Request, Response
 
 from sia_gateway import metrics, views
 from sia_gateway.call import Anyone, Curator
-from sia_shared.api import Status
 from sia_shared.errors import Unavailable
 from sia_shared.store.store import Store
 from sia_shared.store.survey import survey
+from sia_shared.wire.api import Status
 
 routes = APIRouter(tags=["operations"])
 

@@ -6,14 +6,14 @@ from fastapi import Path, Query, Response
 
 from sia_gateway.call import JOB, Call, Curator, Id, Name, router
 from sia_gateway.routes.annotations import RegionNumber, part_of
-from sia_shared.annotation import Template
-from sia_shared.api import Drawing, Feedback, NewConcept, Text
+from sia_shared.domain.annotation import Template
+from sia_shared.domain.records import Record
 from sia_shared.errors import BadInput, TooLarge
-from sia_shared.records import Record
-from sia_shared.semantics import Completion, Suggestions, TemplateField
 from sia_shared.store.ledger import Order, Ticket
-from sia_shared.work import Complete, Discover, Draw, Erase, Fill, FindDescribed, Teach, Work
-from sia_shared.work import Name as NameConcept
+from sia_shared.wire.api import Drawing, Feedback, NewConcept, Text
+from sia_shared.wire.semantics import Completion, Suggestions, TemplateField
+from sia_shared.wire.work import Complete, Discover, Draw, Erase, Fill, FindDescribed, Teach, Work
+from sia_shared.wire.work import Name as NameConcept
 
 routes = router("review")
 

@@ -10,16 +10,16 @@ from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ImagesBody
 from sia_gateway.call import JOB, Anyone, Call, Curator, Name, router
 from sia_shared import formats
-from sia_shared.annotation import Annotation
-from sia_shared.api import Order as Ordering
-from sia_shared.api import Page
+from sia_shared.domain.annotation import Annotation
+from sia_shared.domain.records import Image
 from sia_shared.errors import BadInput, Gone
 from sia_shared.query import Query as Search
 from sia_shared.query import parse
-from sia_shared.records import Image
 from sia_shared.store.ledger import Order, Ticket
-from sia_shared.work import DescribeQuery, Hits, MatchDescriptions, Purge, Work
-from sia_shared.work import Search as SearchByExample
+from sia_shared.wire.api import Order as Ordering
+from sia_shared.wire.api import Page
+from sia_shared.wire.work import DescribeQuery, Hits, MatchDescriptions, Purge, Work
+from sia_shared.wire.work import Search as SearchByExample
 
 routes = router("search")
 

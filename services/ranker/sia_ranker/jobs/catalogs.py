@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from sia_ranker.similar import Catalog
-from sia_shared.descriptors import PROFILES
+from sia_ranker.exploring.similar import Catalog
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.vectors import covers, unpack
 from sia_shared.queue.job import Job
-from sia_shared.vectors import covers, unpack
 
 KEPT = 4
 PAGE = 2000

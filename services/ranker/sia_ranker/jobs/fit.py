@@ -5,19 +5,19 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from sia_ranker.discover import discover
-from sia_ranker.evaluate import evaluate
+from sia_ranker.evaluation.evaluate import evaluate
+from sia_ranker.exploring.discover import discover
 from sia_ranker.jobs.fitting import fit_collection
 from sia_ranker.jobs.models import Models, Pending, placed
-from sia_shared import work
-from sia_shared.api import Discovery, Group
-from sia_shared.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.domain.records import Record
+from sia_shared.domain.taxonomy import Folder, Taxonomy
+from sia_shared.domain.vectors import Vectors, covers, shaped, unpack
 from sia_shared.errors import BadInput, Conflict
 from sia_shared.queue.job import Done, Handlers, Job, Later, Outcome
-from sia_shared.records import Record
 from sia_shared.store.ledger import Entry
-from sia_shared.taxonomy import Folder, Taxonomy
-from sia_shared.vectors import Vectors, covers, shaped, unpack
+from sia_shared.wire import work
+from sia_shared.wire.api import Discovery, Group
 
 DISCOVERY_POOL = 100_000
 LARGEST_GROUP = 1000

@@ -8,19 +8,19 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec.structs import replace
 
-from sia_ranker.fit import fit
+from sia_ranker.answering.model import Model
+from sia_ranker.fitting.fit import fit
 from sia_ranker.jobs.models import placed, snapshot
-from sia_ranker.model import Model
-from sia_shared import work
-from sia_shared.api import Learned
-from sia_shared.descriptors import PROFILES, Profile
+from sia_shared.domain.descriptors import PROFILES, Profile
+from sia_shared.domain.records import StoredExample
+from sia_shared.domain.vectors import covers
 from sia_shared.errors import Conflict, from_status
 from sia_shared.queue.job import Done, Job, Later, Outcome
-from sia_shared.records import StoredExample
-from sia_shared.reports import Tuning
 from sia_shared.settings import DAY
 from sia_shared.store.ledger import Order, Ticket
-from sia_shared.vectors import covers
+from sia_shared.wire import work
+from sia_shared.wire.api import Learned
+from sia_shared.wire.reports import Tuning
 
 
 def fit_collection(message: work.Fit, job: Job) -> Outcome:

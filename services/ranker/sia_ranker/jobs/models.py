@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from sia_ranker.examples import Example
-from sia_ranker.model import Model, Outdated
-from sia_shared.descriptors import PROFILES
+from sia_ranker.answering.model import Model, Outdated
+from sia_ranker.index.examples import Example
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.records import StoredExample
+from sia_shared.domain.taxonomy import Taxonomy
+from sia_shared.domain.vectors import covers, unpack
 from sia_shared.errors import NotFound
 from sia_shared.queue.job import Job
-from sia_shared.records import StoredExample
 from sia_shared.store.store import Store
-from sia_shared.taxonomy import Taxonomy
-from sia_shared.vectors import covers, unpack
 
 KEPT = 32
 

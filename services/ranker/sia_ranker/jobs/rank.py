@@ -5,16 +5,16 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from sia_ranker.answering.subjects import Subject, merge
+from sia_ranker.exploring.similar import Catalog
 from sia_ranker.jobs.catalogs import Catalogs
 from sia_ranker.jobs.models import Models, Pending
-from sia_ranker.similar import Catalog
-from sia_ranker.subjects import Subject, merge
-from sia_shared import work
-from sia_shared.descriptors import PROFILES
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.records import UNANSWERED, Part
+from sia_shared.domain.vectors import Vectors, covers, unpack
 from sia_shared.errors import Conflict
 from sia_shared.queue.job import Done, Handlers, Job, Later, Outcome
-from sia_shared.records import UNANSWERED, Part
-from sia_shared.vectors import Vectors, covers, unpack
+from sia_shared.wire import work
 
 DESCRIBED_CONSULTED = 500
 """Suggestions for a template come from so many of the latest descriptions."""

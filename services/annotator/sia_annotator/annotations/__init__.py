@@ -1,0 +1,1 @@
+"""Revises stored annotations, suggests their templates and compares them."""

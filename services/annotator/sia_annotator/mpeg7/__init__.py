@@ -1,5 +1,0 @@
-"""An annotation as an MPEG-7 document (thesis 3.4)."""
-
-from sia_annotator.mpeg7.document import write
-
-__all__ = ["write"]

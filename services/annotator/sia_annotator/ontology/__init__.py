@@ -1,0 +1,1 @@
+"""Builds a collection's ontology from its vocabulary and folders, and writes it as OWL."""

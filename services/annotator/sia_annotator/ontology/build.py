@@ -1,0 +1,108 @@
+"""Ontology construction (thesis 3.1): a collection's taxonomy from its vocabulary and folders."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from sia_annotator.ontology.folders import (
+    NO_MATCH,
+    match_vocabulary,
+    match_wordnet,
+    overridden,
+    with_parents,
+)
+from sia_annotator.ontology.hierarchy import assemble
+from sia_annotator.ontology.history import carry_over
+from sia_annotator.ontology.placement import Placement
+from sia_annotator.ontology.report import report
+from sia_annotator.vocabulary import read_vocabulary
+from sia_shared.domain.taxonomy import Folder, Taxonomy
+from sia_shared.errors import BadInput
+from sia_shared.wire.semantics import VocabularyReport
+from sia_shared.words import iris
+
+
+def build(
+    *,
+    collection: str,
+    vocabulary: bytes | None,
+    folders: Iterable[Folder],
+    language: str = "en",
+    wordnet: bool = False,
+    overrides: Mapping[str, str],
+    previous: Taxonomy | None,
+) -> tuple[Taxonomy, VocabularyReport]:
+    """`folders` are all that hold examples, the most recently learned last.
+
+    `overrides` maps a folder's name or path to a WordNet id or word, a concept, or "none".
+    """
+    folders = list(folders)
+    every = with_parents(folders)
+    stated = overridden(every, overrides)
+    names = {f: stated.get(f, f[-1]) for f in every if stated.get(f) != NO_MATCH}
+
+    known = None
+    if vocabulary is not None:
+        known = assemble(read_vocabulary(vocabulary, language), collection)
+    found = match_vocabulary(names, known) if known else {}
+    senses = match_wordnet(
+        {folder: name for folder, name in names.items() if not found.get(folder)},
+        stated=stated,
+        by_words=wordnet,
+        context=[known.concepts[known.root].label if known else collection],
+        previous=previous,
+    )
+    for folder in stated.keys() & names.keys():
+        if not found.get(folder) and folder not in senses:
+            _check_override(folder, names[folder], known, previous)
+
+    placement = Placement(known, names, found, senses)
+    homes = {folder: placement.place(folder) for folder in folders}
+    taxonomy = assemble(placement.concepts, collection, placement.strays)
+    taxonomy = _with_folders(taxonomy, {f: homes[f] for f in folders if not placement.waits(f)})
+    if previous:
+        taxonomy = carry_over(previous, taxonomy)
+    return taxonomy, report(taxonomy, placement, previous, wordnet=wordnet)
+
+
+def with_concept(taxonomy: Taxonomy, name: str, parent: str | None) -> tuple[Taxonomy, str]:
+    """Adds a concept below `parent` (an IRI or a name), unless one so named is there already."""
+    if not (name := name.strip()):
+        raise BadInput("a concept needs a name")
+    above = taxonomy.current(taxonomy.find(parent)) if parent else taxonomy.root
+    if taxonomy.concepts[above].retired:
+        raise BadInput(f"{taxonomy.concepts[above].label!r} is retired, so nothing can go under it")
+    live = {iri for iri, concept in taxonomy.concepts.items() if not concept.retired}
+    namesakes = [iri for iri in taxonomy.named(name) if iri in live]
+    if there := [iri for iri in namesakes if above in taxonomy.ancestors(iri)[1:]]:
+        return taxonomy, there[0] if len(there) == 1 else taxonomy.find(name)
+    iri = iris.mint(name)
+    # The IRI that a folder of this name would get there, so that the two are one concept.
+    if above != taxonomy.root and above.startswith(iris.CONCEPTS):
+        iri = f"{above}/{iris.slug(name)}"
+    while iri in live:
+        iri += "_"
+    concept = replace(iris.named_concept(iri, name), parents=(above,), by_hand=True)
+    return Taxonomy(taxonomy.root, {**taxonomy.concepts, iri: concept}), iri
+
+
+def _check_override(
+    folder: Folder, meaning: str, known: Taxonomy | None, previous: Taxonomy | None
+) -> None:
+    """An override may outlive its concept, or bring an IRI where there is no vocabulary."""
+    if not (previous and previous.named(meaning)) and (known or not iris.is_iri(meaning)):
+        path = "/".join(folder)
+        raise BadInput(f"the override for {path!r} names no concept or WordNet noun: {meaning!r}")
+
+
+def _with_folders(taxonomy: Taxonomy, homes: Mapping[Folder, str | None]) -> Taxonomy:
+    """Records each folder in its concept, which takes the name of the last."""
+    held: dict[str, list[Folder]] = {}
+    for folder, iri in homes.items():
+        held.setdefault(iri or taxonomy.root, []).append(folder)
+    concepts = dict(taxonomy.concepts)
+    for iri, folders in held.items():
+        names = [folder[-1] for folder in folders if folder and not iris.is_iri(folder[-1])]
+        name = names[-1] if names else concepts[iri].name
+        concepts[iri] = replace(concepts[iri], name=name, folders=tuple(folders))
+    return Taxonomy(taxonomy.root, concepts)

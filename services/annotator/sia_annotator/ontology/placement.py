@@ -1,0 +1,69 @@
+"""Gives each folder its concept, making those that the vocabulary lacks."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from sia_annotator.ontology.senses import Sense
+from sia_shared.domain.taxonomy import Concept, Folder, Taxonomy, local_name
+from sia_shared.words import iris, wordnet
+
+
+class Placement:
+    """The concepts so far. `found` and `senses` are what the folders' `names` were matched to."""
+
+    def __init__(
+        self,
+        vocabulary: Taxonomy | None,
+        names: Mapping[Folder, str],
+        found: Mapping[Folder, list[str]],
+        senses: Mapping[Folder, Sense],
+    ) -> None:
+        self.vocabulary, self.names, self.found, self.senses = vocabulary, names, found, senses
+        self.concepts = dict(vocabulary.concepts) if vocabulary else {}
+        self.placed: dict[Folder, str | None] = {}
+        self.strays: set[str] = set()
+        """Concepts of folders that nothing holds. None of them can be the others' root."""
+
+    def waits(self, folder: Folder) -> bool:
+        """Whether the folder could mean several concepts."""
+        return len(self.found.get(folder, ())) > 1
+
+    def place(self, folder: Folder) -> str | None:
+        """The folder's concept; None for the top folder and for one that waits."""
+        if folder not in self.placed:
+            self.placed[folder] = self._concept_for(folder) if folder else None
+        return self.placed[folder]
+
+    def _concept_for(self, folder: Folder) -> str | None:
+        if found := self.found.get(folder):
+            return None if self.waits(folder) else found[0]
+        outer = (self.place(folder[:depth]) for depth in range(len(folder))[::-1])
+        parent = next(filter(None, outer), None)
+        if folder in self.senses:
+            return self._add_sense(self.senses[folder].id, parent)
+        name = self.names.get(folder, "")
+        if iris.is_iri(name):
+            concept = iris.named_concept(name, local_name(name))
+        else:
+            concept = iris.named_concept(iris.mint(*folder), folder[-1])
+        return self._add(concept, parent)
+
+    def _add_sense(self, id: str, parent: str | None) -> str:
+        """WordNet's ancestry is used unless the folders or the vocabulary have their own."""
+        kinds = set(map(iris.of_synset, wordnet.ancestors(id)))
+        known = self.vocabulary
+        if not parent and known and not iris.synset_in(known.root):
+            parent = known.root if kinds.isdisjoint(known.concepts) else None
+        return self._add(iris.wordnet_concept(id), None if parent in kinds else parent)
+
+    def _add(self, concept: Concept, parent: str | None) -> str:
+        # A retired concept keeps its IRI and gets no examples.
+        while concept.iri in self.concepts and self.concepts[concept.iri].retired:
+            concept = replace(concept, iri=f"{concept.iri}_")
+        concept = self.concepts.setdefault(concept.iri, concept)
+        if not parent:
+            self.strays.add(concept.iri)
+        elif parent not in concept.parents:
+            self.concepts[concept.iri] = replace(concept, parents=(*concept.parents, parent))
+        return concept.iri

@@ -1,0 +1,1 @@
+"""Looks through stored annotations: search by likeness, and discovery of concepts."""

@@ -1,0 +1,1 @@
+"""Learns a model from examples, choosing its weights by cross-validation."""

@@ -1,0 +1,49 @@
+"""How held-out examples fare under a metric: the evidence for every choice and every limit."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sia_ranker.answering.calibration import RIVALS, TRIAL
+from sia_ranker.answering.vote import Tally, average_retrieval_rank
+from sia_ranker.fitting.folds import Fold
+from sia_ranker.index.metric import Comparisons, Metric
+from sia_ranker.space.distances import Array
+
+BATCH = 256
+
+
+def tally(metric: Metric, fold: Fold, compared: Comparisons) -> Tally:
+    labels = fold.index.examples.labels
+    pulled = metric.pulled(metric.to_examples(compared), metric.to_prototypes(compared), labels)
+    return average_retrieval_rank(pulled, labels)
+
+
+def try_out(metric: Metric, folds: Iterable[Fold]) -> Array:
+    """A `TRIAL` for every held-out example."""
+    batches = (
+        fold.take(np.arange(start, min(start + BATCH, len(fold.queries))))
+        for fold in folds
+        for start in range(0, len(fold.queries), BATCH)
+    )
+    return np.concatenate([np.empty(0, TRIAL), *(_trials(metric, batch) for batch in batches)])
+
+
+def _trials(metric: Metric, fold: Fold) -> Array:
+    compared = fold.compare(metric.weights, subspaces=metric.subspaces)
+    votes, cosines = tally(metric, fold, compared), metric.cosines(compared)
+    truth, nearest = fold.queries.labels[:, None], np.sort(votes.distances)[:, :RIVALS]
+    foreign = fold.index.examples.labels != truth
+
+    trials = np.empty(len(truth), TRIAL)
+    trials["position"], trials["answerable"] = fold.positions, fold.answerable
+    trials["winner"], trials["right"] = votes.labels[:, 0], votes.labels[:, 0] == truth[:, 0]
+    trials["distances"] = np.inf
+    trials["distances"][:, : nearest.shape[1]] = nearest
+    trials["cosine"] = cosines.max(axis=1)
+    trials["foreign_cosine"] = np.where(np.arange(cosines.shape[1]) == truth, 0, cosines).max(
+        axis=1
+    )
+    away = np.where(foreign, metric.to_examples(compared), 1)
+    trials["foreign_example"] = np.where(foreign.any(axis=1), away.min(axis=1), 0)
+    return trials

@@ -1,0 +1,1 @@
+"""The in-memory index of examples and prototypes, with its weighted distance."""

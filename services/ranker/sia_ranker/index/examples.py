@@ -1,0 +1,16 @@
+"""An image known to show a concept, or known not to."""
+
+from dataclasses import dataclass
+
+from sia_shared.domain.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Example:
+    """`concept` is an IRI. A negative keeps images like it from that concept."""
+
+    id: str
+    concept: str
+    vectors: Vectors
+    file: str = ""
+    negative: bool = False

@@ -1,0 +1,72 @@
+"""The overall distance: a weighted sum of the descriptors' normalised distances (equation 3.4)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sia_ranker.index.index import Comparison
+from sia_ranker.space.distances import Array
+from sia_ranker.space.features import most_telling
+from sia_ranker.space.normalize import Gaussian
+
+Weights = dict[str, float]
+Comparisons = Mapping[str, Comparison]
+
+
+def weighted_sum(weights: Weights, normalized: Mapping[str, Array]) -> Array:
+    """Equation 3.4."""
+    first, *rest = (weight * normalized[name] for name, weight in weights.items())
+    return sum(rest, first)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Distances are stretched so that identical images are 0 apart, and a typical pair 1.
+
+    `weights` has no zeros. `pull` is how far each example is moved toward its prototype, and
+    `subspaces` whether the prototypes' feature weights take part.
+    """
+
+    weights: Weights
+    example_scales: dict[str, Gaussian]
+    prototype_scales: dict[str, Gaussian]
+    pull: float
+    subspaces: bool = False
+
+    @property
+    def orthogonal(self) -> float:
+        """The distance to a prototype at a cosine of zero."""
+        return float(self._overall(dict.fromkeys(self.weights, np.ones(())), self.prototype_scales))
+
+    def to_examples(self, compared: Comparisons) -> Array:
+        return self._overall({n: compared[n].examples for n in self.weights}, self.example_scales)
+
+    def to_negatives(self, compared: Comparisons) -> Array:
+        return self._overall({n: compared[n].negatives for n in self.weights}, self.example_scales)
+
+    def to_prototypes(self, compared: Comparisons) -> Array:
+        distances = {name: compared[name].prototypes for name in self.weights}
+        return self._overall(distances, self.prototype_scales)
+
+    def pulled(self, to_examples: Array, to_prototypes: Array, labels: Array) -> Array:
+        return (1 - self.pull) * to_examples + (self.pull * to_prototypes).take(labels, axis=1)
+
+    def cosines(self, compared: Comparisons) -> Array:
+        """Likeness to each prototype before whitening, which can make a stranger look familiar."""
+        names = most_telling(self.weights)
+        evenly = dict.fromkeys(names, 1 / len(names))
+        return weighted_sum(evenly, {name: compared[name].cosines for name in names})
+
+    def shares(self, compared: Comparisons, label: int) -> Weights:
+        """Each descriptor's part in bringing the first query nearer than usual to a concept."""
+        parts = {}
+        for name, weight in self.weights.items():
+            distance = float(self.prototype_scales[name](compared[name].prototypes[0, label]))
+            parts[name] = weight * max(0.5 - distance, 1e-6)
+        return {name: round(part / sum(parts.values()), 3) for name, part in parts.items()}
+
+    def _overall(self, distances: dict[str, Array], scales: dict[str, Gaussian]) -> Array:
+        total = weighted_sum(self.weights, {n: scales[n](each) for n, each in distances.items()})
+        identical = sum(weight * scales[n].of_identical for n, weight in self.weights.items())
+        return np.asarray((total - identical) / (sum(self.weights.values()) / 2 - identical))

@@ -1,0 +1,1 @@
+"""Distances between descriptor vectors, and the scales they are measured on."""

@@ -1,0 +1,34 @@
+"""The learned distance: a cosine that discounts whatever varies within a concept."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from sia_ranker.space.distances import Array, unit
+from sia_ranker.space.features import is_learned, totals
+
+SHRINKAGE = 0.6
+
+
+@dataclass(frozen=True)
+class Whitening:
+    centre: Array
+    matrix: Array
+
+    @classmethod
+    def of(cls, name: str, rows: Array, labels: Array) -> Self:
+        """Whitens the within-concept covariance of these features, shrunk toward the identity."""
+        _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        means = (totals(rows, labels, len(sizes)) / sizes[:, None]).astype(np.float32)
+        residuals = rows - means[labels]
+        variances, axes = np.linalg.eigh(residuals.T @ residuals)
+        variances = variances / max(variances.mean(), 1e-6)
+        matrix = (axes / np.sqrt((1 - SHRINKAGE) * variances + SHRINKAGE)) @ axes.T
+        # Centring helps histograms and harms learned vectors. It stops short of the true mean,
+        # where the prototype of a lone concept would have no direction.
+        centre = means.sum(axis=0) / (len(means) + 1)
+        return cls(np.zeros_like(centre) if is_learned(name) else centre, matrix)
+
+    def __call__(self, rows: Array) -> Array:
+        return unit((rows - self.centre) @ self.matrix)

@@ -1,0 +1,1 @@
+"""What SIA is about: annotations, taxonomies, descriptors and their vectors."""

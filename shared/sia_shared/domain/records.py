@@ -1,0 +1,122 @@
+"""Annotations and examples as they are stored: compact, with concepts as bare IRIs."""
+
+import hashlib
+
+import msgspec
+from msgspec import Struct
+
+from sia_shared.domain.annotation import Box, Metadata, Template
+from sia_shared.domain.answer import Answer
+from sia_shared.domain.taxonomy import Folder, Taxonomy
+
+UNANSWERED = Answer("unknown", None, 0.0, (), (), {}, priority=1.0, familiarity=0.0)
+
+
+def identify(*parts: object) -> str:
+    """An id that is the same whenever its parts are."""
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:24]
+
+
+class Original(Struct, frozen=True):
+    sha256: str
+    size: tuple[int, int]
+
+
+class Image(Struct, frozen=True, omit_defaults=True):
+    """Where pixels come from. With `original`, the blob is a reduced copy of that page."""
+
+    blob: str
+    page: int = 1
+    box: Box | None = None
+    original: Original | None = None
+
+
+class Review(Struct, frozen=True, omit_defaults=True):
+    """What a person said. `broader` marks agreement with an answer that named an ancestor."""
+
+    concept: str | None = None
+    rejected: tuple[str, ...] = ()
+    broader: bool = False
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    """A whole image or one region: its packed vectors, and what machine and person say of it."""
+
+    vectors: bytes = b""
+    answer: Answer = UNANSWERED
+    review: Review = Review()
+    box: Box | None = None
+    area: float = 1.0
+    drawn: bool = False
+    mask: str | None = None
+    guess: bool = False
+    """Marks, for the ranker, a candidate region that may be background or half a subject."""
+
+    @property
+    def reviewed(self) -> bool:
+        return bool(self.review.concept or self.review.rejected)
+
+    @property
+    def concept(self) -> str | None:
+        """The person's concept, else the machine's unless that was rejected."""
+        if self.review.concept or self.answer.concept in self.review.rejected:
+            return self.review.concept
+        return self.answer.concept
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """An annotation. Give a new field a default, so that stored records still open."""
+
+    id: str
+    collection: str
+    file: str
+    owner: str
+    image: Image
+    split: bool = False
+    """Whether it was searched for regions; `whole.mask` is then the foreground."""
+    created: int = 0
+    """Microseconds since 1970."""
+    revision: int = 0
+    metadata: Metadata = Metadata(width=0, height=0)
+    whole: Part = Part()
+    regions: tuple[Part, ...] = ()
+    template: Template | None = None
+    links: tuple[tuple[str, str], ...] = ()
+    """What it adds to the concept space."""
+    mpeg7: str | None = None
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return (self.whole, *self.regions)
+
+    @property
+    def blobs(self) -> list[str]:
+        masks = (part.mask for part in self.parts)
+        return [blob for blob in (self.image.blob, self.mpeg7, *masks) if blob]
+
+
+class StoredExample(Struct, frozen=True, omit_defaults=True):
+    """An uploaded example has a `folder`; one that feedback made has a `concept`."""
+
+    id: str
+    file: str
+    image: Image | None
+    folder: Folder | None = None
+    concept: str | None = None
+    negative: bool = False
+    added: float = 0
+
+    @property
+    def blobs(self) -> list[str]:
+        return [self.image.blob] if self.image else []
+
+    def concept_in(self, taxonomy: Taxonomy) -> str | None:
+        if self.folder is not None:
+            return taxonomy.concept_of(self.folder)
+        return taxonomy.current(self.concept) if self.concept in taxonomy.concepts else None
+
+
+def annotation_id(collection: str, owner: str, file: str, image: Image) -> str:
+    """The same upload by the same client is the same annotation."""
+    content = image.original.sha256 if image.original else image.blob
+    return identify(collection, owner, file, content, image.page, image.box)

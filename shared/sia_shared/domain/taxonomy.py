@@ -1,0 +1,164 @@
+"""A compiled ontology: plain, immutable, and readable by every service."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from functools import cached_property
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from sia_shared.domain.annotation import ResolvedConcept
+from sia_shared.errors import BadInput
+
+Folder = tuple[str, ...]
+"""The folder names above an example, outermost first."""
+
+
+class Concept(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    iri: str
+    name: str
+    label: str
+    definition: str | None = None
+    synonyms: tuple[str, ...] = ()
+    """Other labels, in any language."""
+    parents: tuple[str, ...] = ()
+    properties: dict[str, tuple[str, ...]] = {}
+    """Its own; `Taxonomy.resolve` adds the inherited ones."""
+    folders: tuple[Folder, ...] = ()
+    """Where its examples came from."""
+    retired: bool = False
+    """Deprecated or removed: never answered, but kept so that stored IRIs still resolve."""
+    replaced_by: str | None = None
+    by_hand: bool = False
+    """Named by a person: it outlasts changes to the vocabulary and the folders."""
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: no case, no separators, one Unicode spelling."""
+    return re.sub(r"[\s_\-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def local_name(iri: str) -> str:
+    return unquote(re.split(r"[#/:]", iri.rstrip("#/"))[-1])
+
+
+class Taxonomy(Struct, frozen=True, dict=True):
+    """Concepts by IRI. There are no cycles, and every concept descends from `root`."""
+
+    root: str
+    concepts: dict[str, Concept]
+
+    def ancestors(self, iri: str) -> list[str]:
+        """The concept itself, then its ancestors, nearest first."""
+        return reachable(iri, lambda each: self.concepts[each].parents)
+
+    def descendants(self, iri: str) -> list[str]:
+        """The concept itself, then everything below it."""
+        return reachable(iri, lambda each: self.children.get(each, ()))
+
+    def path(self, iri: str) -> list[str]:
+        """IRIs by the shortest way from the root."""
+        path = [iri]
+        while parents := self.concepts[path[-1]].parents:
+            path.append(min(parents, key=self._order.__getitem__))
+        return path[::-1]
+
+    def resolve(self, iri: str) -> ResolvedConcept:
+        """The concept with its ancestry and properties, the nearest ancestor's value winning."""
+        if iri not in self._resolved:
+            concept = self.concepts[iri]
+            properties: dict[str, tuple[str, ...]] = {}
+            for ancestor in self.ancestors(iri):
+                for name, values in self.concepts[ancestor].properties.items():
+                    properties.setdefault(name, values)
+            self._resolved[iri] = ResolvedConcept(
+                iri=iri,
+                name=concept.name,
+                label=concept.label,
+                definition=concept.definition,
+                path=tuple(self.concepts[step].label for step in self.path(iri)),
+                properties=properties,
+            )
+        return self._resolved[iri]
+
+    def current(self, iri: str) -> str:
+        """The concept that has taken this one's place, or else this one."""
+        return reachable(iri, lambda each: filter(None, [self.concepts[each].replaced_by]))[-1]
+
+    def concept_of(self, folder: Folder) -> str | None:
+        """The concept that examples from this folder show."""
+        return self._by_folder.get(_composed(folder))
+
+    def named(self, name: str) -> list[str]:
+        """Every concept with this IRI, name, label or synonym. Retired ones only if no other."""
+        if name in self.concepts:
+            return [name]
+        found = self._by_name.get(fold(name), [])
+        return [iri for iri in found if not self.concepts[iri].retired] or found
+
+    def find(self, name: str) -> str:
+        """The one concept that a request means, or an error that lists what it might mean."""
+        found = self.named(name)
+        if len(found) > 1:
+            found = [iri for iri in found if self.concepts[iri].name == name] or found
+        if len(found) == 1:
+            return found[0]
+        if found:
+            choices = "; ".join(f"{' > '.join(self.resolve(iri).path)} ({iri})" for iri in found)
+            raise BadInput(f"{name!r} could be several concepts; give the IRI: {choices}")
+        near = ", ".join(self.concepts[iri].label for iri in self.nearest(name))
+        raise BadInput(f"no concept is called {name!r}" + (f"; nearest: {near}" if near else ""))
+
+    def nearest(self, name: str) -> list[str]:
+        """Up to three concepts whose names are spelt most like this."""
+        spellings = get_close_matches(fold(name), self._by_name)
+        return list(dict.fromkeys(self._by_name[spelling][0] for spelling in spellings))
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        children = defaultdict(list)
+        for concept in self.concepts.values():
+            for parent in concept.parents:
+                children[parent].append(concept.iri)
+        return dict(children)
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return {iri: place for place, iri in enumerate(self.descendants(self.root))}
+
+    @cached_property
+    def _resolved(self) -> dict[str, ResolvedConcept]:
+        return {}
+
+    @cached_property
+    def _by_folder(self) -> dict[Folder, str]:
+        concepts = self.concepts.values()
+        return {_composed(folder): each.iri for each in concepts for folder in each.folders}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for concept in self.concepts.values():
+            names = [concept.name, concept.label, local_name(concept.iri), *concept.synonyms]
+            names += [folder[-1] for folder in concept.folders if folder]
+            for name in dict.fromkeys(map(fold, names)):
+                index[name].append(concept.iri)
+        return dict(index)
+
+
+def _composed(folder: Folder) -> Folder:
+    return tuple(unicodedata.normalize("NFC", name) for name in folder)
+
+
+def reachable(start: str, neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+    """Breadth first, each node once."""
+    order, seen = [start], {start}
+    for node in order:
+        for neighbour in neighbours(node):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                order.append(neighbour)
+    return order

@@ -1,0 +1,1 @@
+"""What travels: HTTP bodies, messages between services, and archives."""

@@ -1,0 +1,247 @@
+"""What the HTTP API takes and returns, apart from annotations and reports."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from annotated_types import Ge, Gt, Le, Len, Lt
+
+from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Template
+from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.taxonomy import Folder
+from sia_shared.wire.reports import FitReport
+from sia_shared.wire.semantics import Link, VocabularyReport
+
+Lane = Literal["interactive", "bulk"]
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+Role = Literal["annotate", "curate", "admin"]
+Order = Literal["oldest", "newest", "review"]
+
+Text = Annotated[str, Len(1, 4096)]
+Pixels = Annotated[int, Ge(0), Lt(2**31)]
+Stroke = Annotated[tuple[tuple[Pixels, Pixels], ...], Len(1, 10_000)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """RFC 9457 problem details."""
+
+    title: str
+    status: int
+    detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """Once it has ended, a job has an `annotation`, a `result` or an `error`."""
+
+    id: str
+    state: State
+    kind: str
+    created: datetime
+    collection: str | None = None
+    file: str | None = None
+    annotation: Annotation | None = None
+    result: dict[str, Any] | None = None
+    error: Problem | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("queued", "running")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Jobs:
+    jobs: tuple[Job, ...]
+    cursor: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """What a request says of one image. `concept` holds an example's folder names."""
+
+    file: Text
+    box: tuple[Pixels, Pixels, Pixels, Pixels] | None = None
+    page: Annotated[int, Ge(1), Lt(2**31)] = 1
+    concept: Annotated[tuple[Text, ...], Len(1, 64)] | None = None
+
+    @property
+    def folder(self) -> Folder:
+        """`concept`, or else the folders in `file`."""
+        above = self.file.split("/")[:-1]
+        return self.concept or tuple(name for name in above if name not in ("", "."))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lookup(Item):
+    """An image that may have been sent before, known by the SHA-256 of its bytes."""
+
+    sha256: Annotated[str, Len(64, 64)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Found:
+    """A current annotation, or the job that is bringing it up to date, or neither: send it."""
+
+    annotation: Annotation | None = None
+    job: Job | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """`cursor` is null on the last page. A search by likeness gives a score an annotation."""
+
+    annotations: tuple[Annotation, ...]
+    cursor: str | None
+    scores: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CollectionSettings:
+    """`retention_days` and `keep_gps` apply at once, the others from the next fit."""
+
+    precision: Annotated[float, Gt(0), Lt(1)] = 0.95
+    factors: dict[str, Annotated[float, Ge(0), Le(1000)]] = field(default_factory=dict)
+    language: Annotated[str, Len(2, 35)] = "en"
+    wordnet: bool = False
+    overrides: dict[Text, Text] = field(default_factory=dict)
+    retention_days: Annotated[float, Gt(0), Le(36_500)] | None = None
+    keep_gps: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Collection:
+    name: str
+    revision: int
+    profile: Profile
+    settings: CollectionSettings
+    starter: bool
+    examples: int
+    annotations: int
+    unreviewed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learned:
+    """What the last fit found. `fit` is null while a collection has no examples."""
+
+    vocabulary: VocabularyReport | None = None
+    fit: FitReport | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    """A concept in the knowledge tree. The counts leave out its descendants."""
+
+    iri: str
+    name: str
+    label: str
+    parents: tuple[str, ...]
+    examples: int
+    annotations: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptDetail:
+    """`template` holds what people most often wrote for the concept's images."""
+
+    concept: ResolvedConcept
+    synonyms: tuple[str, ...]
+    related: tuple[Link, ...]
+    template: Template
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """`concept` is an IRI, or null until a fit has placed the example."""
+
+    id: str
+    file: str
+    concept: str | None
+    negative: bool
+    box: Box | None
+    has_image: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feedback:
+    """Without `concept`, this confirms or rejects the present answer."""
+
+    concept: Text | None = None
+    relevant: bool = True
+    region: Pixels | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drawing:
+    """A box around a subject, and strokes of (x, y) points on it and off it."""
+
+    box: tuple[Pixels, Pixels, Pixels, Pixels]
+    foreground: Annotated[tuple[Stroke, ...], Len(0, 100)] = ()
+    background: Annotated[tuple[Stroke, ...], Len(0, 100)] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewConcept:
+    """A concept named by a person, with the ids of annotations that become its examples."""
+
+    name: Text
+    parent: Text | None = None
+    annotations: Annotated[tuple[Text, ...], Len(0, 1000)] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Images that look alike: up to 1,000 annotation ids, and the files of the first few.
+
+    The most typical come first.
+    """
+
+    id: str
+    annotations: tuple[str, ...]
+    typical: tuple[str, ...]
+    size: int
+    cohesion: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Discovery:
+    groups: tuple[Group, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """A query of an evaluation: the job that described it, and the folders that name its truth."""
+
+    job: Text
+    concept: tuple[Text, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Key:
+    """`token` is shown once, when the key is made."""
+
+    name: str
+    role: Role
+    token: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueueStatus:
+    name: str
+    workers: int
+    interactive: int
+    bulk: int
+    running: int
+    oldest_seconds: float
+    stalled: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    """`jobs_per_second` is the mean over the last minute; `failed` lists the latest failures."""
+
+    ready: bool
+    queues: tuple[QueueStatus, ...]
+    jobs_per_second: float
+    failed: tuple[Job, ...]

@@ -1,0 +1,194 @@
+"""What a collection can be told about fitting, and what fitting and evaluation find.
+
+Concepts are IRIs. Rates lie between 0 and 1, and are None where there was nothing to count.
+"""
+
+from dataclasses import dataclass, field
+
+from sia_shared.domain.annotation import Verdict
+from sia_shared.domain.descriptors import PROFILES, Profile
+from sia_shared.errors import BadInput
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """`precision` is the share of answers that should be right.
+
+    `factors` multiply the learned weights, by descriptor: 0 silences one, above 1 strengthens it.
+    """
+
+    profile: Profile = "fast"
+    precision: float = 0.95
+    factors: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        names = PROFILES[self.profile]
+        if not 0 < self.precision < 1:
+            raise BadInput(f"precision must lie between 0 and 1, not {self.precision}")
+        for name, factor in self.factors.items():
+            if name not in names:
+                raise BadInput(f"{self.profile} has no descriptor {name!r}: {', '.join(names)}")
+            if not 0 <= factor <= 1000:
+                raise BadInput(f"the factor of {name} must lie between 0 and 1000, not {factor}")
+        if not self.audible:
+            raise BadInput("the factors silence every descriptor")
+
+    @property
+    def audible(self) -> tuple[str, ...]:
+        """The profile's descriptors that are not silenced."""
+        return tuple(name for name in PROFILES[self.profile] if self.factors.get(name, 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confusion:
+    """`count` images of `concept` had `taken_for` as their first candidate."""
+
+    concept: str
+    taken_for: str
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExampleRef:
+    id: str
+    file: str
+    concept: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suspect:
+    """An example that, held out, is confidently taken for another concept."""
+
+    example: ExampleRef
+    looks_like: str
+    probability: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duplicate:
+    """Two examples that are the same photo, or nearly."""
+
+    first: ExampleRef
+    second: ExampleRef
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitReport:
+    """What fitting found. Each list holds the worst few cases at most.
+
+    `accuracy` is over the `held_out` examples whose concept has another. `tree_score` is the
+    tree's stratified cross-validation score on pairs. `subspaces` says whether the prototypes'
+    feature weights take part. `conflicts` are duplicates filed under two concepts.
+    """
+
+    profile: Profile
+    concepts: int
+    examples: int
+    negatives: int
+    held_out: int
+    accuracy: float | None
+    descriptor_accuracy: dict[str, float]
+    weights: dict[str, float]
+    tree_score: float | None
+    subspaces: bool
+    confused: tuple[Confusion, ...]
+    mislabelled: tuple[Suspect, ...]
+    duplicates: tuple[Duplicate, ...]
+    conflicts: tuple[Duplicate, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictFigures:
+    """`coverage` is the share of queries so answered, `precision` the share of those right."""
+
+    count: int
+    coverage: float
+    precision: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReliabilityBin:
+    """The first candidates whose probability is between `low` and `high`."""
+
+    low: float
+    high: float
+    count: int
+    confidence: float
+    accuracy: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptFigures:
+    """`matched` is the share of its queries answered `match`; `precision` is of matches to it."""
+
+    concept: str
+    label: str
+    queries: int
+    top1: float
+    matched: float
+    precision: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    """Mean precision and recall of the nearest 1, 2, ... examples."""
+
+    name: str
+    precision: tuple[float, ...]
+    recall: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeNode:
+    """A test `distance <= threshold`, or a leaf if `descriptor` is None.
+
+    `near` and `far` are the positions of its children in the tree, whose root comes first.
+    """
+
+    depth: int
+    pairs: int
+    similar: float
+    descriptor: str | None = None
+    threshold: float | None = None
+    near: int | None = None
+    far: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiments:
+    """The thesis's method as written, with none of our changes, and its figures.
+
+    `descriptors` is figure 4.2, `tree` 4.3, `normalizations` 4.4 and `votes` 4.9: by method, the
+    share of queries whose concept came first, second and third. `top1` is AVR's first.
+    """
+
+    top1: float
+    descriptors: tuple[Curve, ...]
+    tree: tuple[TreeNode, ...]
+    tree_score: float | None
+    weights: dict[str, float]
+    normalizations: tuple[Curve, ...]
+    votes: dict[str, tuple[float, ...]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """How a collection answers labelled queries.
+
+    `strangers` show no concept of the collection. They count only in `stranger_verdicts`, the
+    share given each verdict. `precision` is over `match` and `broader`, the root left out.
+    """
+
+    profile: Profile
+    queries: int
+    top1: float | None
+    top3: float | None
+    precision: float | None
+    verdicts: dict[Verdict, VerdictFigures]
+    calibration_error: float | None
+    reliability: tuple[ReliabilityBin, ...]
+    concepts: tuple[ConceptFigures, ...]
+    confused: tuple[Confusion, ...]
+    strangers: int
+    stranger_verdicts: dict[Verdict, float]
+    experiments: Experiments | None

@@ -1,0 +1,1 @@
+"""What is known of words: WordNet, concepts' IRIs, and the concept space."""
