@@ -20,7 +20,12 @@ LITTER = re.compile(
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|mpo|png|hei[cf]|avif|webp|gif|tiff?|jp2|j2k|bmp)", re.I)
-RAW_SUFFIX = re.compile(r"\.(3fr|arw|cr2|dcr|dng|erf|iiq|mos|nef|nrw|pef|sr2|srw)", re.I)
+RAW_SUFFIX = re.compile(
+    r"""\.(3fr | ar[wq] | cr[23w] | dcr | dng | erf | fff | iiq | k25 | kdc | mef | mos | mrw | nef
+          | nrw | or[fi] | pef | raf | rw[2l] | sr[2fw])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""The suffixes of camera raw files, for `RAW_SUFFIX.fullmatch(path.suffix)`."""
 TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
 OTHER_IMAGE = re.compile(
     rb"""\xff\xd8\xff | \x89PNG | GIF8[79]a | RIFF....WEBP | BM.{12}[\x0c-\x7c]\0\0\0
