@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from sia_shared.errors import BadInput
+from sia_shared.formats import FORMATS, PER_IMAGE
 
 if TYPE_CHECKING:
     from sia.client import Client
+
+_PER_IMAGE = " and ".join(PER_IMAGE)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The collection.")]
 Id = Annotated[str, typer.Argument(metavar="IMAGE", help="An annotation's id, or its file.")]
@@ -19,11 +22,11 @@ Collection = Annotated[
     typer.Option("--collection", "-c", help="By default SIA_COLLECTION, else the only one."),
 ]
 Format = Annotated[
-    Literal["table", "jsonl", "mpeg7", "csv", "xmp", "coco", "jsonld"],
-    typer.Option("--format", "-f", help="mpeg7 and xmp are one file an image."),
+    Literal["table", *FORMATS],  # type: ignore[valid-type]
+    typer.Option("--format", "-f", help=f"{_PER_IMAGE} are one file an image."),
 ]
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help="A file, or a folder for mpeg7 and xmp.")
+    Path | None, typer.Option("--output", "-o", help=f"A file, or a folder for {_PER_IMAGE}.")
 ]
 Boxes = Annotated[
     Path | None, typer.Option(metavar="CSV", help="Where to look: file, x, y, width, height.")

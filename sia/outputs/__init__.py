@@ -15,7 +15,7 @@ from sia_shared.formats import jsonl
 
 __all__ = ["FORMATS", "write", "write_under"]
 
-FORMATS = ("table", "jsonl", "mpeg7", "csv", "xmp", "coco", "jsonld")
+FORMATS = ("table", *formats.FORMATS)
 
 
 def write(

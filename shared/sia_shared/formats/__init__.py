@@ -1,26 +1,49 @@
 """Annotations in the formats that other tools read. Each writer is loaded on first use."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from importlib import import_module
 
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
 
-MEDIA_TYPES = {
-    "jsonl": "application/x-ndjson",
-    "csv": "text/csv; charset=utf-8",
-    "coco": "application/json",
-    "jsonld": "application/ld+json",
-    "xmp": "application/rdf+xml",
+
+@dataclass(frozen=True)
+class Format:
+    """An output format. `per_image` is true if a document can describe only one image."""
+
+    name: str
+    label: str
+    media_type: str
+    suffix: str
+    per_image: bool = False
+
+
+FORMATS = {
+    format.name: format
+    for format in (
+        Format("mpeg7", "MPEG-7", "application/xml", ".xml", per_image=True),
+        Format("xmp", "XMP sidecar", "application/rdf+xml", ".xmp", per_image=True),
+        Format("jsonl", "JSON Lines", "application/x-ndjson", ".jsonl"),
+        Format("csv", "CSV", "text/csv; charset=utf-8", ".csv"),
+        Format("coco", "COCO", "application/json", ".coco.json"),
+        Format("jsonld", "Web Annotation", "application/ld+json", ".jsonld"),
+    )
 }
-"""Each name is a module of this package with a `write` function."""
+"""What the command line, the API and the page offer. Each name is a module of this package."""
+
+PER_IMAGE = tuple(name for name, format in FORMATS.items() if format.per_image)
+COMBINED = tuple(name for name in FORMATS if name not in PER_IMAGE)
 
 Writer = Callable[[Iterable[Annotation]], Iterator[bytes]]
 
 
 def render(name: str, annotations: Iterable[Annotation]) -> Iterator[bytes]:
-    """The document in pieces, as the annotations arrive. `xmp` takes those of one image."""
-    if name not in MEDIA_TYPES:
-        raise BadInput(f"no format is called {name!r}; choose from {', '.join(MEDIA_TYPES)}")
+    """Write a document in pieces, as the annotations arrive. `xmp` takes those of one image.
+
+    MPEG-7 also holds an image's descriptors, which annotations lack: call `mpeg7.write` for it.
+    """
+    if name not in FORMATS:
+        raise BadInput(f"no format is called {name!r}; choose from {', '.join(FORMATS)}")
     write: Writer = import_module(f"{__name__}.{name}").write
     return write(annotations)

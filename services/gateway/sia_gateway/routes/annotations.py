@@ -23,25 +23,32 @@ routes = router("annotations")
 Size = Literal["thumbnail", "large"]
 SIDES: dict[Size, int] = {"thumbnail": 320, "large": 1024}
 RegionNumber = Annotated[int | None, Query(ge=0, description="A position in `regions`")]
+FormatName = Literal[*formats.FORMATS]  # type: ignore[valid-type]
+
+
+@routes.get("/formats")
+def list_formats(call: Anyone) -> list[formats.Format]:
+    """The formats that `format=` takes. A search takes those that are not `per_image`."""
+    return list(formats.FORMATS.values())
 
 
 @routes.get("/annotations/{id}", response_model=Annotation | views.Coco)
-def annotation(
-    call: Anyone, id: Id, format: Literal["jsonl", "csv", "coco", "jsonld", "xmp"] | None = None
-) -> Response:
+def annotation(call: Anyone, id: Id, format: FormatName | None = None) -> Response:
     """The annotation, as JSON or in another format."""
+    if format == "mpeg7":
+        return mpeg7(call, id)
     record = call.record(id)
     shown = present(record, call.taxonomy(record.collection))
     if format is None:
         return views.json(shown)
-    return views.stream(formats.render(format, [shown]), formats.MEDIA_TYPES[format])
+    return views.stream(formats.render(format, [shown]), formats.FORMATS[format].media_type)
 
 
 @routes.get("/annotations/{id}/mpeg7", response_class=Response)
 def mpeg7(call: Anyone, id: Id) -> Response:
     """The annotation as an MPEG-7 document."""
     document = zlib.decompress(call.store.read(call.record(id).mpeg7 or ""))
-    return Response(document, media_type="application/xml")
+    return Response(document, media_type=formats.FORMATS["mpeg7"].media_type)
 
 
 @routes.get("/annotations/{id}/preview", response_class=Response)

@@ -26,6 +26,7 @@ routes = router("search")
 Text = Annotated[str, Query(description="A query; see docs/search.md")]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
 Ids = Annotated[list[str], Query(max_length=100, description="Annotation ids")]
+FormatName = Literal[*formats.COMBINED]  # type: ignore[valid-type]
 
 
 @routes.get("/collections/{name}/annotations", response_model=Page | views.Coco)
@@ -36,7 +37,7 @@ def search(
     order: Ordering = "oldest",
     after: str | None = None,
     limit: PageSize = 50,
-    format: Literal["jsonl", "csv", "coco", "jsonld"] | None = None,
+    format: FormatName | None = None,
 ) -> Response:
     """A page of the annotations that match. With `format`, all of them as one document.
 
@@ -50,7 +51,7 @@ def search(
     if format:
         first = list(islice(hits, 1))  # so that a bad query is an error, not a broken download
         found = (hit.annotation for part in (first, hits) for hit in part)
-        return views.stream(formats.render(format, found), formats.MEDIA_TYPES[format])
+        return views.stream(formats.render(format, found), formats.FORMATS[format].media_type)
     page = list(islice(hits, limit + 1))
     cursor = page[limit - 1].cursor if len(page) > limit else None
     return views.json(Page(annotations=tuple(h.annotation for h in page[:limit]), cursor=cursor))

@@ -1,31 +1,22 @@
 // A menu of downloads. They are fetched and then saved, since a link cannot send the API key.
 
-import { getBlob, inCollection, route } from "../api/http.js";
+import { get, getBlob, inCollection, route } from "../api/http.js";
 import { button, h, set } from "./dom.js";
 import { icon } from "./icons.js";
 import { baseName } from "./words.js";
 
-const FORMATS = {
-  jsonl: ["JSON Lines", "jsonl"],
-  csv: ["CSV", "csv"],
-  coco: ["COCO", "coco.json"],
-  jsonld: ["Web Annotation", "jsonld"],
-};
+let formats;
 
-export function annotationDownloads({ id, file }) {
-  const [path, name] = [route("annotations", id), baseName(file)];
-  return downloads([
-    ["MPEG-7", `${name}.xml`, () => getBlob(`${path}/mpeg7`)],
-    ["XMP sidecar", `${name}.xmp`, () => getBlob(path, { format: "xmp" })],
-    ...inEachFormat(name, path),
-  ]);
-}
+export const annotationDownloads = ({ id, file }) =>
+  downloads(inEachFormat(baseName(file), route("annotations", id)));
 
 /** Every annotation that matches the query, as one file. */
 export const searchDownloads = (name, q) =>
-  downloads(inEachFormat(name, inCollection(name, "annotations"), { q }));
+  downloads(
+    inEachFormat(name, inCollection(name, "annotations"), { q }, (format) => !format.per_image),
+  );
 
-/** Each item is a label, a file name and a function that fetches the file. */
+/** `items` is a list, or the promise of one: a label, a file name, a function that fetches it. */
 export function downloads(items) {
   const save = async (download, fetchFile) => {
     const href = URL.createObjectURL(await fetchFile());
@@ -33,11 +24,11 @@ export function downloads(items) {
     setTimeout(URL.revokeObjectURL, 60_000, href);
     menu.open = false;
   };
-  const buttons = items.map(([label, ...file]) =>
-    button(label, () => save(...file), { kind: "quiet" }),
-  );
+  const choice = ([label, ...file]) => button(label, () => save(...file), { kind: "quiet" });
+  const choices = h("div");
+  Promise.resolve(items).then((list) => choices.append(...list.map(choice)));
   const summary = h("summary.button", icon("download"), "Download");
-  const menu = h("details.menu", summary, h("div", buttons));
+  const menu = h("details.menu", summary, choices);
   return set(menu, {
     onkeydown: (event) => {
       if (event.key !== "Escape") return;
@@ -47,12 +38,16 @@ export function downloads(items) {
   });
 }
 
-const inEachFormat = (name, path, params) =>
-  Object.entries(FORMATS).map(([format, [label, suffix]]) => [
-    label,
-    `${name}.${suffix}`,
-    () => getBlob(path, { ...params, format }),
-  ]);
+async function inEachFormat(stem, path, params = {}, fits = () => true) {
+  formats ??= await get(route("formats"));
+  return formats
+    .filter(fits)
+    .map(({ name, label, suffix }) => [
+      label,
+      stem + suffix,
+      () => getBlob(path, { ...params, format: name }),
+    ]);
+}
 
 for (const type of ["pointerdown", "focusin"]) {
   addEventListener(type, ({ target }) => {
