@@ -128,5 +128,5 @@ def test_memory_does_not_grow_with_the_number_of_annotations(name):
 
 
 def test_an_unknown_format_lists_the_known_ones():
-    with pytest.raises(BadInput, match="choose from jsonl, csv"):
+    with pytest.raises(BadInput, match="choose from mpeg7, xmp, jsonl, csv"):
         render("packet", [])

@@ -13,7 +13,10 @@ Source = Literal["machine", "person"]
 
 @dataclass(frozen=True, kw_only=True)
 class ResolvedConcept:
-    """A concept with all that the ontology knows of it, inherited properties included."""
+    """A concept with all that the ontology knows of it, inherited properties included.
+
+    `made_up_root` says that `path` starts at a root that SIA named after the collection.
+    """
 
     iri: str
     name: str
@@ -21,6 +24,12 @@ class ResolvedConcept:
     definition: str | None
     path: tuple[str, ...]
     properties: dict[str, tuple[str, ...]]
+    made_up_root: bool = False
+
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        """The path without a made-up root, and so empty for that root itself."""
+        return self.path[1:] if self.made_up_root else self.path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +92,11 @@ class SpatialRelation:
 
 @dataclass(frozen=True, kw_only=True)
 class Metadata:
-    """What the file says of itself. `date` is ISO 8601; `gps` is latitude, longitude."""
+    """What the file says of itself. `date` is ISO 8601; `gps` is latitude, longitude.
+
+    `keywords` are those that people embedded, each a path from its broadest term. `captions` are
+    by language. `fingerprint` stays the same when only the file's metadata changes.
+    """
 
     width: int
     height: int
@@ -94,6 +107,9 @@ class Metadata:
     photographer: str | None = None
     camera: str | None = None
     gps: tuple[float, float] | None = None
+    keywords: tuple[tuple[str, ...], ...] = ()
+    captions: dict[str, str] = field(default_factory=dict, hash=False)
+    fingerprint: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,7 +43,7 @@ def present(record: Record, taxonomy: Taxonomy) -> Annotation:
         box=record.image.box,
         regions=regions,
         relations=tuple(spatial_relations([region.box for region in regions])),
-        keywords=tuple(dict.fromkeys(concept.label for concept in concepts if concept)),
+        keywords=tuple(dict.fromkeys(each.label for each in concepts if each and each.lineage)),
         template=record.template,
         explanation=_explanation(record.whole.answer, taxonomy),
         **whole,

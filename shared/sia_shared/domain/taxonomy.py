@@ -16,6 +16,9 @@ from sia_shared.errors import BadInput
 Folder = tuple[str, ...]
 """The folder names above an example, outermost first."""
 
+COLLECTIONS = "urn:sia:collection:"
+"""How the IRI of a root begins if SIA made it up, for concepts that have no one top."""
+
 
 class Concept(Struct, frozen=True, kw_only=True, omit_defaults=True):
     iri: str
@@ -51,6 +54,11 @@ class Taxonomy(Struct, frozen=True, dict=True):
     root: str
     concepts: dict[str, Concept]
 
+    @property
+    def made_up_root(self) -> bool:
+        """Whether the root is only the collection's name, which says nothing of an image."""
+        return self.root.startswith(COLLECTIONS)
+
     def ancestors(self, iri: str) -> list[str]:
         """The concept itself, then its ancestors, nearest first."""
         return reachable(iri, lambda each: self.concepts[each].parents)
@@ -81,6 +89,7 @@ class Taxonomy(Struct, frozen=True, dict=True):
                 definition=concept.definition,
                 path=tuple(self.concepts[step].label for step in self.path(iri)),
                 properties=properties,
+                made_up_root=self.made_up_root,
             )
         return self._resolved[iri]
 

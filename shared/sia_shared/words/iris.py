@@ -4,11 +4,12 @@ import re
 import unicodedata
 from urllib.parse import quote
 
+from sia_shared.domain import taxonomy
 from sia_shared.domain.taxonomy import Concept, local_name
 from sia_shared.words import wordnet
 
 CONCEPTS = "urn:sia:concept:"
-COLLECTIONS = "urn:sia:collection:"
+COLLECTIONS = taxonomy.COLLECTIONS
 DESCRIPTIONS = "urn:sia:description:"
 """Our terms in exported OWL: the classes and properties that describe concepts."""
 WORDNET = "http://wordnet-rdf.princeton.edu/wn30/"
