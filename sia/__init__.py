@@ -4,13 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from sia.catalogue import labelled, with_boxes
     from sia.client import Client
     from sia.files import Outcome, Photo
     from sia.system.local import local
     from sia_shared.domain.annotation import Annotation, Template
     from sia_shared.errors import SiaError
 
-__all__ = ["Annotation", "Client", "Outcome", "Photo", "SiaError", "Template", "local"]
+__all__ = [
+    "Annotation",
+    "Client",
+    "Outcome",
+    "Photo",
+    "SiaError",
+    "Template",
+    "labelled",
+    "local",
+    "with_boxes",
+]
 
 _MODULES = {
     "Annotation": "sia_shared.domain.annotation",
@@ -19,7 +30,9 @@ _MODULES = {
     "Photo": "sia.files",
     "SiaError": "sia_shared.errors",
     "Template": "sia_shared.domain.annotation",
+    "labelled": "sia.catalogue",
     "local": "sia.system.local",
+    "with_boxes": "sia.catalogue",
 }
 
 

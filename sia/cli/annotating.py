@@ -32,6 +32,7 @@ def annotate(
     format: options.Format = "table",
     output: options.Output = None,
     boxes: options.Boxes = None,
+    column: options.Column = None,
     regions: Annotated[bool, typer.Option("--regions", help="Find each subject too.")] = False,
     masks: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each foreground there as a PNG.")
@@ -42,7 +43,7 @@ def annotate(
     from sia import outputs
     from sia.cli.inputs import Inputs
 
-    inputs = Inputs(paths, boxes, page=page)
+    inputs = Inputs(paths, boxes, page=page, columns=options.columns(column, boxes=boxes))
     streaming = output is None and format != "xmp" and sys.stdout.isatty()
     with (
         options.connect() as client,
@@ -64,12 +65,13 @@ def annotate(
 def describe(
     paths: options.Paths,
     boxes: options.Boxes = None,
+    column: options.Column = None,
     profile: Annotated[Profile, typer.Option(help="Which descriptors.")] = "classic",
 ) -> None:
     """Print each photo's descriptors as a line of JSON."""
     from sia.cli.inputs import Inputs
 
-    inputs, failed = Inputs(paths, boxes), False
+    inputs, failed = Inputs(paths, boxes, columns=options.columns(column, boxes=boxes)), False
     with options.connect() as client:
         for line in client.describe(inputs.photos, profile):
             failed |= "error" in line

@@ -1,6 +1,6 @@
 """The photos that a command was given, and what became of them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -21,16 +21,24 @@ class Inputs:
         boxes: Path | None = None,
         labels: Path | None = None,
         page: int = 1,
+        columns: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
+        """`columns` has the choices for the tables of "labels" and "boxes"."""
+        columns, listed = columns or {}, None
         self._walk, self.failed = Walk(paths), 0
-        listed = labelled(labels, paths[0] if paths else None) if labels else None
+        if labels:
+            folder = paths[0] if paths else None
+            listed = labelled(labels, folder, columns=columns.get("labels"), note=terminal.note)
         if next(iter(self._walk if listed is None else listed), None) is None:
             self.remark()
             raise BadInput(f"found no photo in {labels or ', '.join(map(str, paths))}")
         photos: Iterable[Photo] = self._walk if listed is None else listed
         self.count: Callable[[], int] = self._walk.count if listed is None else listed.__len__
         if boxes:
-            photos = with_boxes(photos, boxes)
+            photos = list(
+                with_boxes(photos, boxes, columns=columns.get("boxes"), note=terminal.note)
+            )
+            self.count = photos.__len__
         self.photos = photos if page == 1 else (replace(each, page=page) for each in photos)
 
     @contextmanager

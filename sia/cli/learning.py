@@ -12,7 +12,7 @@ from sia_shared.errors import BadInput
 commands = typer.Typer()
 
 Labels = Annotated[
-    Path | None, typer.Option(metavar="CSV", help="File and concept, in place of folders.")
+    Path | None, typer.Option(metavar="TABLE", help="File and concept, in place of folders.")
 ]
 
 
@@ -22,13 +22,15 @@ def learn(
     folder: Annotated[Path | None, typer.Argument(help="A folder a concept.")] = None,
     profile: Annotated[Profile | None, typer.Option(help="fast, for a new collection.")] = None,
     ontology: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A vocabulary: OWL, SKOS or CSV.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A vocabulary: OWL, SKOS, a table or a list."),
     ] = None,
     wordnet: Annotated[
         bool | None, typer.Option(help="Take hierarchy and glosses from WordNet.")
     ] = None,
     labels: Labels = None,
     boxes: options.Boxes = None,
+    column: options.Column = None,
     override: Annotated[
         list[str] | None,
         typer.Option(metavar="FOLDER=CONCEPT", help="A WordNet id or word, an IRI, or none."),
@@ -52,7 +54,9 @@ def learn(
         raise BadInput(f"{folder} is not a folder")
     if ontology:
         opened(ontology).close()
-    inputs = Inputs([folder] if folder else [], boxes, labels) if folder or labels else None
+    columns = options.columns(column, labels=labels, boxes=boxes, ontology=ontology)
+    paths = [folder] if folder else []
+    inputs = Inputs(paths, boxes, labels, columns=columns) if folder or labels else None
     given = {"wordnet": wordnet, "language": language, "precision": precision}
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     overrides, factors = options.pairs(override, "FOLDER=CONCEPT"), _factors(factor)
@@ -68,6 +72,7 @@ def learn(
                 inputs.photos if inputs else (),
                 profile=profile,
                 ontology=ontology,
+                columns=columns["ontology"],
                 settings=changes,
                 each=each,
             )
@@ -109,6 +114,7 @@ def evaluate(
     name: options.Name,
     folder: Annotated[Path, typer.Argument(help="Other photos, in a folder a concept.")],
     boxes: options.Boxes = None,
+    column: options.Column = None,
     labels: Labels = None,
     report: Annotated[
         Path | None,
@@ -120,7 +126,8 @@ def evaluate(
     from sia.cli import reports
     from sia.cli.inputs import Inputs
 
-    inputs = Inputs([folder], boxes, labels)
+    columns = options.columns(column, labels=labels, boxes=boxes)
+    inputs = Inputs([folder], boxes, labels, columns=columns)
     with options.connect() as client, inputs.following("Evaluating") as each:
         evaluation = client.evaluate(name, inputs.photos, experiments=bool(report), each=each)
     (terminal.json if json else reports.evaluation)(evaluation)

@@ -29,7 +29,11 @@ Output = Annotated[
     Path | None, typer.Option("--output", "-o", help=f"A file, or a folder for {_PER_IMAGE}.")
 ]
 Boxes = Annotated[
-    Path | None, typer.Option(metavar="CSV", help="Where to look: file, x, y, width, height.")
+    Path | None, typer.Option(metavar="TABLE", help="Where to look: file, x, y, width, height.")
+]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ROLE=HEADING", help="Which column of a table plays which part."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
@@ -48,6 +52,13 @@ def pairs(given: list[str] | None, form: str) -> list[tuple[str, str]]:
     if wrong := next((name for name, sign, _ in parts if not sign), None):
         raise BadInput(f"{wrong!r} should look like {form}")
     return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def columns(given: list[str] | None, **tables: Path | None) -> dict[str, dict[str, str]]:
+    """What `--column` says of each option's table."""
+    from sia.catalogue.reading import columns_by_table
+
+    return columns_by_table(dict(pairs(given, "ROLE=HEADING")), tables)
 
 
 def numbers(text: str, form: str, *, count: int | None = None) -> Any:

@@ -2,15 +2,18 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
+from sia.catalogue.reading import naming
 from sia.client.base import Base, PathLike, Photos, opened, photos_in, result_of
 from sia.client.bulk import Sender, Sent, item_of
 from sia.client.transport import route
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput, Forbidden, NotFound
+from sia_shared.tables.choices import share_out
+from sia_shared.tables.files import read_sheets
 from sia_shared.wire.api import (
     Collection,
     CollectionSettings,
@@ -36,23 +39,30 @@ class Learning(Base):
         *,
         profile: Profile | None = None,
         ontology: PathLike | None = None,
+        columns: Mapping[str, str] | None = None,
         settings: Mapping[str, Any] | None = None,
         each: Callable[[Sent], object] = _warn,
     ) -> Learned:
         """Make or extend a collection from a folder a concept, and fit it.
 
-        `settings` are as for `configure`, and are taken back if learning fails. `each` is told of
-        every photo as it ends; by default, one that fails gives a warning.
+        `columns` are as for `load_ontology`. `settings` are as for `configure`, and are taken back
+        if learning fails. `each` is told of every photo as it ends; by default, one that fails
+        gives a warning.
         """
-        before = self.configure(name, profile=profile)
+        if columns and not ontology:
+            raise BadInput("`columns` are the vocabulary's; `sia.labelled` takes those of labels")
+        before, loaded = self.configure(name, profile=profile), None
         try:
             self.configure(name, profile=profile, **settings or {})
-            loaded = self.load_ontology(name, ontology).vocabulary if ontology else None
+            loaded = self.load_ontology(name, ontology, columns).vocabulary if ontology else None
             for sent in self.add_examples(name, photos, profile):
                 each(sent)
             learned = self.fit(name, profile)
         except BadInput:
-            after = self.configure(name, **vars(before.settings))
+            # A vocabulary that was loaded stays, and so must the way to read it.
+            kept = self.collection(name) if loaded else before
+            restored = replace(before.settings, columns=kept.settings.columns)
+            after = self.configure(name, **vars(restored))
             if not (after.revision or after.examples):
                 with suppress(Forbidden):
                     self.delete_collection(name)  # nothing but its name was ever stored
@@ -73,9 +83,27 @@ class Learning(Base):
     def delete_collection(self, name: str) -> None:
         self._http.run("DELETE", self._in(name))
 
-    def load_ontology(self, name: str, file: PathLike | bytes) -> Learned:
-        with opened(file) as content:
-            job = self._http.run("PUT", self._in(name, "ontology"), content=content)
+    def load_ontology(
+        self, name: str, file: PathLike | bytes, columns: Mapping[str, str] | None = None
+    ) -> Learned:
+        """Replace the collection's vocabulary, and fit it.
+
+        `columns` gives a table's headings by role, as in `{"concept": "species"}`. The collection
+        remembers them.
+        """
+        with opened(file) as content, nullcontext() if isinstance(file, bytes) else naming(file):
+            before = None
+            if columns:
+                chosen = share_out(columns, {"ontology": read_sheets(content.read())})["ontology"]
+                content.seek(0)
+                before = self.configure(name).settings.columns
+                self.configure(name, columns=before | chosen)
+            try:
+                job = self._http.run("PUT", self._in(name, "ontology"), content=content)
+            except BadInput:
+                if before is not None:
+                    self.configure(name, columns=before)
+                raise
         return result_of(job, Learned)
 
     def add_examples(

@@ -32,6 +32,17 @@ def named(taxonomy, name):
     return taxonomy.resolve(taxonomy.find(name))
 
 
+def paths(vocabulary, **columns):
+    """Each concept's labels from the top, joined by slashes, without a root that was made up."""
+    taxonomy, _ = built(vocabulary=vocabulary, columns=columns)
+    found = (taxonomy.resolve(iri).path[taxonomy.made_up_root :] for iri in taxonomy.concepts)
+    return sorted("/".join(path) for path in found if path)
+
+
+def notes(vocabulary, **columns):
+    return "\n".join(built(vocabulary=vocabulary, columns=columns)[1].notes)
+
+
 @cache
 def dogs():
     return built(vocabulary=STARTER, collection="dogs")[0]

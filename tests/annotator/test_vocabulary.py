@@ -75,7 +75,7 @@ def test_a_deprecated_concept_gets_no_folders_and_no_children():
     more = """:Cat owl:deprecated true ; dct:isReplacedBy :Lion .
     :Dodo a owl:Class ; owl:deprecated true ."""
     taxonomy, _ = built("cat", "dodo", vocabulary=ZOO + more)
-    assert of_folder(taxonomy, "cat").path == ("Animal", "Lion")
+    assert of_folder(taxonomy, "cat").path == ("things", "Animal", "Lion")
     assert not taxonomy.concepts[of_folder(taxonomy, "dodo").iri].retired
 
 
@@ -119,7 +119,7 @@ def test_a_table_gives_hierarchy_and_inherited_properties():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no header row that names 'concept'"),
+        ("", "has no concepts"),
         ("concept,parent\n", "has no concepts"),
         ("concept,parent\n,jug\n", "line 2 names no concept"),
         ("concept,parent\na,b\nb,a\n", "its own ancestor"),

@@ -120,8 +120,8 @@ def test_the_starter_takes_more_breeds():
     folders = ["Alaskan malamute", "n02110341-dalmatian", "Labradoodle", "terrier/Jagdterrier"]
     taxonomy, _ = built(*folders, vocabulary=STARTER, collection="dogs")
     assert [of_folder(taxonomy, folder).path[1:] for folder in folders] == [
-        ("working dog", "sled dog", "malamute"),
-        ("dalmatian",),
+        ("dog", "working dog", "sled dog", "malamute"),
+        ("dog", "dalmatian"),
         ("Labradoodle",),
-        ("hunting dog", "terrier", "Jagdterrier"),
+        ("dog", "hunting dog", "terrier", "Jagdterrier"),
     ]

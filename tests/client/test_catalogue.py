@@ -31,7 +31,7 @@ def test_several_rows_give_several_photos_and_a_repeat_counts_once(boxes):
 
 def test_a_spreadsheet_gives_the_same_boxes(boxes):
     header = "My boxes\r\n\r\nFile Name;Left;Top;W;H\r\n"
-    assert boxes("a/1.jpg;1,0;2.2;2,9;4.0e+00\r\n", header) == [(1, 2, 3, 4), None]
+    assert boxes("a/1.jpg;1,0;2.2;2,9;4.0e+02\r\n", header) == [(1, 2, 3, 400), None]
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,10 @@ def test_a_spreadsheet_gives_the_same_boxes(boxes):
         ("other.jpg,1,2,3,4", "no row names any of the photos; its first names 'other.jpg'"),
         ("a/1.jpg,1,2,wide,4", "line 2: width is 'wide'"),
         ("a/1.jpg,-1,2,3,4", "line 2: x is '-1'"),
-        ("a/1.jpg,1.234,2,3,4", "may be thousands or a fraction"),
-        ("a/1.jpg,0.1,0.2,0.7,0.8", "not as fractions"),
+        ("a/1.jpg,1.234,2,3,400", "may be thousands or a fraction"),
+        ("a/1.jpg,0.1,0.2,0.7,0.8", "given as fractions.*--column unit=fractions"),
+        ("a/1.jpg,0.1,0.2,0.7,0.8\na/1.jpg,1,2,300,400", "line 2: .*not as fractions"),
+        ("a/1.jpg,10.5,20,50,62.5", "may be percentages.*--column unit=percent"),
         (",1,2,3,4", "line 2 names no file"),
     ],
 )

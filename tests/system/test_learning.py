@@ -114,7 +114,7 @@ def test_a_newer_vocabulary_keeps_examples_and_corrections(system, stripes):
     learned = system.client.load_ontology(stripes, VOCABULARY + b"mauve,colour,\n")
     assert learned.fit.examples == 19
     assert [each.folder for each in learned.vocabulary.unmatched] == ["blue"]
-    assert system.client.annotation(corrected.id).concept.path == ("colour", "warm", "red")
+    assert system.client.annotation(corrected.id).concept.path == (stripes, "colour", "warm", "red")
 
     removed = system.client.load_ontology(stripes, VOCABULARY).vocabulary.removed
     assert [each.label for each in removed] == ["mauve"]

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests import needs, patterns
 
-VOCABULARY = "concept,parent,hasMood\nwarm,,cosy\nred,warm,\ncool,,\ngreen,cool,\nblue,cool,\n"
+VOCABULARY = "term,parent,hasMood,name\nwarm,,cosy,W1\nred,warm,\ncool,,\ngreen,cool,\nblue,cool,\n"
 
 
 def test_a_collection_is_made_from_a_folder_and_a_vocabulary(visitor, system, name, tmp_path):
@@ -14,16 +14,17 @@ def test_a_collection_is_made_from_a_folder_and_a_vocabulary(visitor, system, na
     visitor.drop(folder)
     visitor.sees("19 photos of 3 concepts; 1 other file passed over")
     visitor.page.get_by_role("radio", name="Classic Colour").check()
-    visitor.choose("Choose a vocabulary", folder / "red/broken.jpg")
-    visitor.button("Learn").click()
-    expect(visitor.page.get_by_role("alert")).to_contain_text("no header row")
-    assert name not in [each.name for each in system.client.collections()]
     visitor.choose("Choose a vocabulary", tmp_path / "colours.csv")
+    visitor.button("Learn").click()
+    expect(visitor.page.get_by_role("alert")).to_contain_text("could each be the concept")
+    assert name not in [each.name for each in system.client.collections()]
+    visitor.page.get_by_label("Columns").fill("concept=term")
     visitor.button("Learn").click()
 
     visitor.sees("red/broken.jpg")
     visitor.link("See what was learned").click()
     visitor.sees("cross-validated on 18 examples")
+    visitor.sees("Took concept from 'term'")
     assert system.client.collection(name).profile == "classic"
 
     visitor.annotate(visitor.photo("red", 10))

@@ -105,6 +105,8 @@ class CollectionSettings:
     language: Annotated[str, Len(2, 35)] = "en"
     wordnet: bool = False
     overrides: dict[Text, Text] = field(default_factory=dict)
+    columns: dict[Text, Annotated[str, Len(0, 4096)]] = field(default_factory=dict)
+    """The headings of a vocabulary table by role, as in `{"concept": "species"}`."""
     retention_days: Annotated[float, Gt(0), Le(36_500)] | None = None
     keep_gps: bool = False
 

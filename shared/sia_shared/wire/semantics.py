@@ -57,6 +57,8 @@ class VocabularyReport:
     unmatched: tuple[FolderProblem, ...] = ()
     ambiguous: tuple[FolderProblem, ...] = ()
     removed: tuple[RemovedConcept, ...] = ()
+    notes: tuple[str, ...] = ()
+    """How the file was read: which column plays which part, and what was left out or made up."""
 
 
 @dataclass(frozen=True, kw_only=True)

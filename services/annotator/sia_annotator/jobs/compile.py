@@ -42,6 +42,8 @@ def compile_taxonomy(message: work.Compile, job: Job) -> Outcome:
         language=settings.language,
         wordnet=settings.wordnet,
         overrides=settings.overrides,
+        columns=settings.columns,
+        stored=not message.vocabulary,
         previous=job.taxonomy if collection.taxonomy else None,
     )
     built = job.keep(msgspec.json.encode(taxonomy))

@@ -31,10 +31,13 @@ def build(
     wordnet: bool = False,
     overrides: Mapping[str, str],
     previous: Taxonomy | None,
+    columns: Mapping[str, str] | None = None,
+    stored: bool = False,
 ) -> tuple[Taxonomy, VocabularyReport]:
     """`folders` are all that hold examples, the most recently learned last.
 
     `overrides` maps a folder's name or path to a WordNet id or word, a concept, or "none".
+    `columns` and `stored` are as for `read_vocabulary`.
     """
     folders = list(folders)
     every = with_parents(folders)
@@ -42,8 +45,10 @@ def build(
     names = {f: stated.get(f, f[-1]) for f in every if stated.get(f) != NO_MATCH}
 
     known = None
+    notes: list[str] = []
     if vocabulary is not None:
-        known = assemble(read_vocabulary(vocabulary, language), collection)
+        concepts, notes = read_vocabulary(vocabulary, language, columns, stored=stored)
+        known = assemble(concepts, collection)
     found = match_vocabulary(names, known) if known else {}
     senses = match_wordnet(
         {folder: name for folder, name in names.items() if not found.get(folder)},
@@ -58,11 +63,16 @@ def build(
 
     placement = Placement(known, names, found, senses)
     homes = {folder: placement.place(folder) for folder in folders}
-    taxonomy = assemble(placement.concepts, collection, placement.strays)
+    strays = placement.strays
+    if known:
+        # What a vocabulary does not mention stands beside its top, unless a person put it below.
+        before = previous.concepts if previous else {}
+        strays = {iri for iri in strays if iri in before and before[iri].by_hand}
+    taxonomy = assemble(placement.concepts, collection, strays)
     taxonomy = _with_folders(taxonomy, {f: homes[f] for f in folders if not placement.waits(f)})
     if previous:
         taxonomy = carry_over(previous, taxonomy)
-    return taxonomy, report(taxonomy, placement, previous, wordnet=wordnet)
+    return taxonomy, report(taxonomy, placement, previous, notes, wordnet=wordnet)
 
 
 def with_concept(taxonomy: Taxonomy, name: str, parent: str | None) -> tuple[Taxonomy, str]:

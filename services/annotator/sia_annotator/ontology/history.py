@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from sia_shared.domain.taxonomy import Concept, Taxonomy
+from sia_shared.tables.text import as_paths
 from sia_shared.words import iris
 
 
@@ -35,6 +36,8 @@ def _successor(old: Concept, previous: Taxonomy, taxonomy: Taxonomy) -> str | No
     for name in (old.name, old.label):
         # What had the name all along is another thing: Fruit/Orange beside Juice/Orange.
         meanings.append(set(taxonomy.named(name)).difference(previous.named(name)))
+    # A whole path was once taken for a name.
+    meanings.append({iris.mint(*as_paths([old.name])[0])} if " > " in old.name else set())
     for found in meanings:
         if len(live := [iri for iri in found if _is_live(iri, taxonomy)]) == 1:
             return live[0]

@@ -50,11 +50,16 @@ class Placement:
         return self._add(concept, parent)
 
     def _add_sense(self, id: str, parent: str | None) -> str:
-        """WordNet's ancestry is used unless the folders or the vocabulary have their own."""
+        """WordNet's ancestry is used unless the folders or the vocabulary have their own.
+
+        A vocabulary's top concept holds the sense only if WordNet agrees that it is of that kind.
+        """
         kinds = set(map(iris.of_synset, wordnet.ancestors(id)))
         known = self.vocabulary
         if not parent and known and not iris.synset_in(known.root):
-            parent = known.root if kinds.isdisjoint(known.concepts) else None
+            top = map(iris.of_synset, wordnet.senses(known.concepts[known.root].label))
+            holds = known.root.startswith(iris.COLLECTIONS) or not kinds.isdisjoint(top)
+            parent = known.root if holds and kinds.isdisjoint(known.concepts) else None
         return self._add(iris.wordnet_concept(id), None if parent in kinds else parent)
 
     def _add(self, concept: Concept, parent: str | None) -> str:

@@ -15,12 +15,20 @@ from sia_shared.words import iris, wordnet
 SENSES_OFFERED = 3
 ADVISED = 100
 """How many unmatched folders get candidates, each of which costs a scan of the vocabulary."""
+SCANNED = 200_000
+"""A large vocabulary advises fewer, so that no more concepts than this are scanned in all."""
 
 
 def report(
-    taxonomy: Taxonomy, placement: Placement, previous: Taxonomy | None, *, wordnet: bool
+    taxonomy: Taxonomy,
+    placement: Placement,
+    previous: Taxonomy | None,
+    notes: list[str],
+    *,
+    wordnet: bool,
 ) -> VocabularyReport:
     known = placement.vocabulary
+    advised = min(ADVISED, max(1, SCANNED // len(known.concepts))) if known else ADVISED
     matches, ambiguous = [], []
     unmatched: list[FolderProblem] = []
     for folder, iri in sorted(placement.placed.items()):
@@ -31,7 +39,7 @@ def report(
             choices = _concepts(placement.found[folder], taxonomy)
             ambiguous.append(FolderProblem(folder=path, candidates=choices))
         elif (known or wordnet) and folder in placement.names and not placement.found.get(folder):
-            choices = _nearest(folder[-1], known) if len(unmatched) < ADVISED else ()
+            choices = _nearest(folder[-1], known) if len(unmatched) < advised else ()
             if iri and not taxonomy.concepts[iri].by_hand:
                 unmatched.append(FolderProblem(folder=path, candidates=choices))
     live = [iri for iri, concept in taxonomy.concepts.items() if not concept.retired]
@@ -42,6 +50,7 @@ def report(
         unmatched=tuple(unmatched),
         ambiguous=tuple(ambiguous),
         removed=_removed(previous, taxonomy) if previous else (),
+        notes=tuple(notes),
     )
 
 

@@ -12,7 +12,7 @@ from owlready2 import owlxml_2_ntriples
 from pyoxigraph import RdfFormat
 
 from sia_shared.errors import BadInput
-from sia_shared.tables.table import decode
+from sia_shared.tables.text import decode
 from sia_shared.words.iris import escape
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

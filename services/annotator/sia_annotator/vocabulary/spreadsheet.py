@@ -1,105 +1,112 @@
-"""Concepts from a table: a row each, with its parent, and any further column a property."""
+"""A vocabulary table: a row a concept, placed by a parent, an id or a path, with properties."""
 
 import re
 from collections import defaultdict
-from graphlib import CycleError, TopologicalSorter
+from dataclasses import replace
 
-from msgspec.structs import replace
+from sia_annotator.vocabulary import ids, paths
+from sia_shared.domain.taxonomy import fold
+from sia_shared.tables.columns import assign, is_biological
+from sia_shared.tables.header import Header
+from sia_shared.tables.layouts import NAMES, SCIENTIFIC, VOCABULARY, Choices, key
+from sia_shared.tables.table import Row, Table, quoted, table_under
+from sia_shared.tables.text import as_paths
+from sia_shared.tables.values import respelt
 
-from sia_shared.domain.taxonomy import Concept, local_name
-from sia_shared.errors import BadInput
-from sia_shared.tables.table import Row, read_table
-from sia_shared.words import iris
-
-REQUIRED = {"concept": ("name", "term", "class")}
-OPTIONAL = {
-    "parent": ("broader", "broader term", "parent concept", "superclass"),
-    "iri": ("uri",),
-    "label": (),
-    "definition": (),
-    "synonyms": ("synonym",),
-}
+LEVEL = re.compile(r"(?:level|tier|l|category|categorylevel)(\d)|((?:sub)*)category")
 
 
-def concepts(data: bytes) -> dict[str, Concept]:
-    rows = _rows_by_iri(read_table(data, REQUIRED, OPTIONAL))
-    found = {iri: _concept(iri, its_rows) for iri, its_rows in rows.items()}
-    by_name = defaultdict(set)
-    for iri, its_rows in rows.items():
-        for name in (iri, found[iri].label, *(row["concept"] for row in its_rows)):
-            by_name[iris.slug(name)].add(iri)
-    for iri, its_rows in rows.items():
-        parents = {_parent(row, iri, by_name, found) for row in its_rows if row["parent"]}
-        found[iri] = replace(found[iri], parents=tuple(sorted(parents)))
-    _refuse_cycles(found, rows)
-    return found
+def name_columns(header: Header) -> list[str]:
+    """The usual headings for a concept's name that this table has."""
+    usual = [each for each in NAMES if each != "class" or not is_biological(header)]
+    return [each for each in ("concept", *usual) if each in header.keys]
 
 
-def _iri(name: str) -> str:
-    if id := iris.synset_in(name):
-        return iris.of_synset(id)
-    return name if iris.is_iri(name) else iris.mint(name)
+def read(header: Header, chosen: Choices, notes: list[str]) -> list[Row]:
+    """The table's rows, each with its name and its parent's name or IRI."""
+    levels = [] if "concept" in chosen or name_columns(header) else _levels(header)
+    table = _table(header, {**chosen, "concept": levels[0]} if levels else chosen)
+    table = ids.with_ids(table, chosen)
+    further = [heading for heading in table.further if heading not in levels]
+    if levels:
+        notes.append(f"Took the hierarchy from {quoted(levels)}")
+    if not table.is_plain:
+        notes.append(table.parts() + (f"; properties from {quoted(further)}" if further else ""))
+    notes += table.notes
+    found = _level_paths(table.rows, levels) if levels else _paths(table)
+    rows = _with_properties(table, further, notes)
+    if found:
+        return paths.linked(zip(found, rows, strict=True))
+    return ids.linked(rows, notes) if "parent-id" in table.headings else rows
 
 
-def _rows_by_iri(rows: list[Row]) -> dict[str, list[Row]]:
-    """Rows of one name are one concept, unless their parents differ: then so do their IRIs."""
-    parents = defaultdict(set)
+def _table(header: Header, chosen: Choices) -> Table:
+    layout = VOCABULARY
+    if names := name_columns(header):
+        # `class` may be the name, or a wider group than the species beside it.
+        rivals = ("species", *SCIENTIFIC) if names == ["class"] else ()
+        layout = replace(layout, roles={**layout.roles, "concept": (*names, *rivals)})
+    places = assign(header, layout, chosen)
+    if "path" in places and "path" not in chosen:
+        column = ["".join(cells[places["path"] :][:1]) for _, cells in header.below]
+        if not any(len(path) > 1 for path in as_paths(column)):
+            del places["path"]
+    return table_under(header, places)
+
+
+def _levels(header: Header) -> list[str]:
+    """Columns such as `level 1`, `level 2`, or `category`, `subcategory`, outermost first."""
+    depths = {
+        heading: int(found[1]) if found[1] else len(found[2]) // len("sub")
+        for heading in header.headings
+        if (found := LEVEL.fullmatch(key(heading)))
+    }
+    return sorted(depths, key=depths.__getitem__) if len(depths) > 1 else []
+
+
+def _level_paths(rows: list[Row], levels: list[str]) -> list[paths.Path]:
+    """An empty cell to the left of a filled one means the same as in the row above."""
+    found: list[paths.Path] = [()]
     for row in rows:
-        if not row["concept"]:
-            raise BadInput(f"line {row.line} names no concept")
-        if row["iri"] and not iris.is_iri(row["iri"]):
-            raise BadInput(f"line {row.line}: {row['iri']!r} is not an http(s) or urn IRI")
-        parents[_iri(row["concept"])].add(iris.slug(row["parent"]))
-    grouped = defaultdict(list)
-    for row in rows:
-        iri = _iri(row["concept"])
-        if iri.startswith(iris.CONCEPTS) and row["parent"] and len(parents[iri] - {""}) > 1:
-            iri = iris.mint(row["parent"], row["concept"])
-        grouped[row["iri"] or iri].append(row)
-    return grouped
+        cells = [row["concept"], *(row.others.get(level, "") for level in levels[1:])]
+        start = next((at for at, cell in enumerate(cells) if cell), 0)
+        found.append((*found[-1][:start], *filter(None, cells)))
+    return found[1:]
 
 
-def _bare(iri: str, name: str) -> Concept:
-    if id := iris.synset_in(iri):
-        return iris.wordnet_concept(id)
-    return iris.named_concept(iri, local_name(name) if iris.is_iri(name) else name)
+def _paths(table: Table) -> list[paths.Path] | None:
+    """Each row's path, if the table gives them as `A > B > C`."""
+    names = [row["concept"] for row in table.rows]
+    own, parents = as_paths(names), as_paths([row["parent"] for row in table.rows])
+    if "path" in table.headings:
+        parents = as_paths([row["path"] for row in table.rows])
+        # The column may hold the concept's own path, or only the way to it.
+        pairs = list(zip(parents, names, strict=True))
+        whole = all(fold(path[-1]) == fold(name) for path, name in pairs if path and name)
+        return [path if path and (whole or not name) else (*path, name) for path, name in pairs]
+    if any(len(path) > 1 for path in own):
+        # Beside a column of parents, `pots > 10 cm` is only a name.
+        stated = set(own)
+        return own if not any(parents) or any(p[:-1] in stated for p in own if p[1:]) else None
+    if any(len(path) > 1 for path in parents) and "parent-id" not in table.headings:
+        return [(*path, name) if name else () for path, name in zip(parents, names, strict=True)]
+    return None
 
 
-def _concept(iri: str, rows: list[Row]) -> Concept:
-    """Several rows give a property several values."""
-    concept = _bare(iri, rows[0]["concept"])
-    synonyms = {word.strip() for row in rows for word in re.split("[|;]", row["synonyms"])}
-    values = defaultdict(set)
-    for row in rows:
-        for name, value in row.others.items():
-            values[name].add(value)
-    label = next((row["label"] for row in rows if row["label"]), concept.label)
-    return replace(
-        concept,
-        name=concept.name if iris.is_iri(rows[0]["concept"]) else rows[0]["concept"],
-        label=label,
-        definition=next((r["definition"] for r in rows if r["definition"]), concept.definition),
-        synonyms=tuple(sorted(synonyms.union(concept.synonyms) - {"", label})),
-        properties={name: tuple(sorted(values[name])) for name in sorted(values)},
-    )
-
-
-def _parent(row: Row, iri: str, by_name: dict[str, set[str]], found: dict[str, Concept]) -> str:
-    """A parent that has no row of its own is added to `found`."""
-    name = row["parent"]
-    named = by_name.get(iris.slug(name), set())
-    if len(candidates := named - {iri} or named) > 1:
-        raise BadInput(f"line {row.line}: several concepts are called {name!r}; give the IRI")
-    parent = next(iter(candidates), _iri(name))
-    found.setdefault(parent, _bare(parent, name))
-    return parent
-
-
-def _refuse_cycles(found: dict[str, Concept], rows: dict[str, list[Row]]) -> None:
-    try:
-        TopologicalSorter({iri: concept.parents for iri, concept in found.items()}).prepare()
-    except CycleError as error:
-        cycle = error.args[1]
-        names = " > ".join(repr(found[iri].label) for iri in cycle)
-        line = rows[cycle[0]][0].line
-        raise BadInput(f"line {line}: a concept cannot be its own ancestor: {names}") from None
+def _with_properties(table: Table, further: list[str], notes: list[str]) -> list[Row]:
+    """The rows with numbers and dates in one spelling. A concept's id is a property too."""
+    columns: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in table.rows:
+        for heading, value in row.others.items():
+            columns[heading][value] = None
+    spellings = {}
+    for heading in filter(columns.__contains__, further):
+        spellings[heading], note = respelt(heading, columns[heading])
+        notes += [note] if note else []
+    rows = []
+    for row in table.rows:
+        others = {h: spellings[h].get(v, v) for h, v in row.others.items() if h in spellings}
+        if row["id"]:
+            others[table.headings["id"]] = row["id"]
+        rows.append(Row(row.line, row.cells, others))
+    return rows

@@ -2,15 +2,16 @@
 
 import re
 
-from sia_annotator.vocabulary.graph import RDFS, SKOS, Graph, Text
+from sia_annotator.vocabulary.graph import RDF, RDFS, SKOS, Graph, Text
 from sia_shared.domain.taxonomy import local_name
 
 SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 OBO = "http://purl.obolibrary.org/obo/"
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 TERMS = "http://purl.org/dc/terms/"
+GETTY = "http://vocab.getty.edu/ontology#"
 
-LABELS = (f"{SKOS}prefLabel", f"{SKOS_XL}prefLabel", f"{RDFS}label")
+LABELS = (f"{SKOS}prefLabel", f"{SKOS_XL}prefLabel", f"{GETTY}prefLabelGVP", f"{RDFS}label")
 SYNONYMS = (
     *(f"{skos}{kind}Label" for skos in (SKOS, SKOS_XL) for kind in ("alt", "hidden")),
     f"{OBO_IN_OWL}hasExactSynonym",
@@ -23,6 +24,8 @@ DEFINITIONS = (
     f"{SKOS}scopeNote",
     f"{RDFS}comment",
 )
+FORMS = (f"{SKOS_XL}literalForm", f"{RDF}value", f"{GETTY}term")
+"""Where a label or a note that is a node keeps its text. Getty's term lacks the qualifier."""
 
 
 def label(graph: Graph, node: str, language: str) -> str:
@@ -59,5 +62,6 @@ def _texts(graph: Graph, node: str, predicates: tuple[str, ...]) -> list[Text]:
     for predicate in predicates:
         texts += graph.texts(node, predicate)
         for form in graph.nodes(node, predicate):
-            texts += graph.texts(form, f"{SKOS_XL}literalForm")
+            for holder in FORMS:
+                texts += graph.texts(form, holder)
     return texts

@@ -51,7 +51,7 @@ export function doubts(name, { mislabelled, conflicts, duplicates }, concepts) {
 }
 
 /** `override` is told which concept a folder means. */
-export function vocabularyNotes({ ambiguous, unmatched, wordnet, removed }, override) {
+export function vocabularyNotes({ ambiguous, unmatched, wordnet, removed, notes }, override) {
   const choices = ({ folder, candidates }) => [
     folder,
     candidates.length
@@ -88,9 +88,10 @@ export function vocabularyNotes({ ambiguous, unmatched, wordnet, removed }, over
     ],
   ].filter(([, pairs]) => pairs.length);
   return (
-    sections.length > 0 &&
+    sections.length + notes.length > 0 &&
     panel(
       "Vocabulary",
+      notes.map((note) => h("p", note)),
       sections.map(([title, pairs]) => [h("h3", title), facts(pairs)]),
     )
   );

@@ -16,7 +16,8 @@ const PROFILES = {
   accurate: "Adds a larger network: fewer mistakes, but slower.",
   classic: "Colour and texture only. Downloads no model.",
 };
-const VOCABULARY = /\.(owl|owx|rdf|xml|ttl|nt|jsonld|csv)$/i;
+const VOCABULARY = /\.(owl|owx|rdf|xml|ttl|nt|jsonld|json|csv|tsv|txt|xlsx|xlsm|xls|ods|zip)$/i;
+const COLUMNS_HINT = "Which heading plays which part, one on a line.";
 const LISTED = 24;
 const FOLDER_HINT =
   "One folder inside it for each concept, with about six photos. Nested folders make a hierarchy.";
@@ -36,6 +37,8 @@ export async function learn({ collection, signal }) {
   const name = nameInput(collection?.name);
   const wordnet = h("input", { type: "checkbox", checked: collection?.settings.wordnet });
   const [found, vocabularyName, progress] = [h("div.stack"), h("span.row"), h("div.stack")];
+  const columns = h("textarea", { rows: 2, placeholder: "concept=species" });
+  const columnsField = h("div", { hidden: true }, field("Columns", columns, COLUMNS_HINT));
   const refusal = h("p.fault", { role: "alert" });
   let [photos, vocabulary] = [[], null];
 
@@ -66,12 +69,17 @@ export async function learn({ collection, signal }) {
       throw new Problem(`there is already a collection called ${name.value}`);
     if (!photos.length && !vocabulary)
       throw new Problem("choose a folder of examples, or a vocabulary");
-    const settings = { ...collection?.settings, wordnet: wordnet.checked };
+    const settings = {
+      ...collection?.settings,
+      wordnet: wordnet.checked,
+      columns: { ...collection?.settings.columns, ...choicesIn(columns.value) },
+    };
     const plan = {
       name: name.value,
       isNew: !collection && !taken,
       profile: page.elements.profile?.value,
       settings,
+      columnsBefore: collection?.settings.columns,
       photos,
       vocabulary,
     };
@@ -87,7 +95,9 @@ export async function learn({ collection, signal }) {
     if (signal.aborted || !(error instanceof Problem)) throw error;
     fill(progress);
     page.hidden = false;
-    refusal.textContent = sentence(error.message);
+    // The command line's option is a field here, shown once a table needs it.
+    columnsField.hidden &&= !error.message.includes("--column ");
+    refusal.textContent = sentence(error.message.replaceAll("--column ", "Columns: "));
     refusal.scrollIntoView({ block: "center" });
   }
 
@@ -108,13 +118,15 @@ export async function learn({ collection, signal }) {
           ["Vocabulary ", h("small", "optional")],
           h(
             "p.muted",
-            "OWL, SKOS or a CSV of concept and parent. Folders find their concept by its name.",
+            "OWL, SKOS, a spreadsheet, a checklist of taxa, or a list of names or paths. " +
+              "Folders find their concept by its name.",
           ),
           h(
             "div.row",
             chooser("Choose a vocabulary", takeVocabulary, { icon: "tree" }),
             vocabularyName,
           ),
+          columnsField,
           option(
             wordnet,
             "Look the folders’ names up in WordNet",
@@ -134,6 +146,12 @@ export async function learn({ collection, signal }) {
     page,
     progress,
   ];
+}
+
+/** Headings by role, from lines such as `concept='common name'`. */
+function choicesIn(text) {
+  const found = text.matchAll(/^\s*([\w-]+) *= *(['"]?)(.*?)\2 *$/gm);
+  return Object.fromEntries([...found].map(([, role, , heading]) => [role.toLowerCase(), heading]));
 }
 
 function profiles() {
@@ -182,7 +200,8 @@ function contents(photos, others) {
 }
 
 /** Resolves to the results of the photos that could not be used. */
-async function teach({ name, isNew, profile, settings, photos, vocabulary }, progress, signal) {
+async function teach(plan, progress, signal) {
+  const { name, isNew, profile, settings, columnsBefore, photos, vocabulary } = plan;
   const upload = new Upload(`Learning ${name}`, inCollection(name, "examples"));
   const bar = h("progress", { "aria-label": "Examples described" });
   const step = (text, ...more) => fill(progress, panel(null, loading(text), more));
@@ -196,6 +215,12 @@ async function teach({ name, isNew, profile, settings, photos, vocabulary }, pro
       // A refused vocabulary leaves no empty collection behind, if the key may delete one.
       if (isNew && !revision && !examples)
         await Promise.allSettled([run("DELETE", inCollection(name))]);
+      // The vocabulary that stays must go on being read as it was.
+      else if (columnsBefore) {
+        const json = { ...settings, columns: columnsBefore };
+        await Promise.allSettled([call("PUT", inCollection(name), { json })]);
+      }
+      if (error instanceof Problem) error.message = `in ${vocabulary.name}, ${error.message}`;
       throw error;
     });
   }

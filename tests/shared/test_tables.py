@@ -6,13 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sia_shared.errors import BadInput
+from sia_shared.tables.layouts import LABELS
 from sia_shared.tables.table import read_table
 
-COLUMNS = {"file": ["image"], "concept": ["label"]}
 
-
-def pairs(data):
-    return [(row["file"], row["concept"]) for row in read_table(data, COLUMNS)]
+def pairs(data, **chosen):
+    return [(row["file"], row["concept"]) for row in read_table(data, LABELS, chosen).rows]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +30,7 @@ def test_tables_read_alike_however_they_were_saved(text):
 
 def test_rows_know_their_line_and_further_columns():
     data = b'Title\n\nfile,concept,Note\na,x,"two\nlines"\n\nb,y,\n'
-    rows = read_table(data, COLUMNS, {"page": ()})
+    rows = read_table(data, LABELS).rows
     assert [(row.line, row["page"], row.others) for row in rows] == [
         (4, "", {"Note": "two\nlines"}),
         (7, "", {}),
@@ -41,7 +40,7 @@ def test_rows_know_their_line_and_further_columns():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "no header row that names 'file' and 'concept'"),
+        (b"", "the table is empty"),
         (b"file,kind\na,b\n", "no header row"),
         ("file,concept\na,épée".encode("cp1252"), "line 2 is not UTF-8"),
         (b"file,concept\na,vase, Attic\n", "line 2 has more cells"),

@@ -1,0 +1,55 @@
+"""Opens the tables that a user names, and puts the file's name on all that is said of it."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from sia_shared.errors import BadInput
+from sia_shared.tables.choices import share_out
+from sia_shared.tables.columns import assign
+from sia_shared.tables.files import read_sheets
+from sia_shared.tables.header import find_header
+from sia_shared.tables.layouts import BY_OPTION, Choices
+from sia_shared.tables.table import Table, table_under
+
+PathLike = str | os.PathLike[str]
+Note = Callable[[str], object]
+"""Is told, a sentence at a time, how a table was read and what was left out."""
+
+
+def warn(sentence: str) -> None:
+    warnings.warn(sentence, stacklevel=3)
+
+
+def open_table(path: Path, option: str, columns: Choices | None) -> tuple[Table, Choices]:
+    """The table that `--labels` or `--boxes` names, and the choices in their usual spelling."""
+    sheets, layout = read_sheets(path.read_bytes()), BY_OPTION[option]
+    chosen = share_out(columns or {}, {option: sheets})[option]
+    header = find_header(sheets, layout, chosen)
+    return table_under(header, assign(header, layout, chosen)), chosen
+
+
+def columns_by_table(
+    columns: Choices, tables: Mapping[str, Path | None]
+) -> dict[str, dict[str, str]]:
+    """The choices for each option's table; none for an option that was not given."""
+    sheets = {}
+    for option, path in tables.items():
+        if path and columns:
+            with naming(path):
+                sheets[option] = read_sheets(path.read_bytes())
+    shares = share_out(columns, sheets)
+    return {option: shares.get(option, {}) for option in tables}
+
+
+@contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Puts the file's name before any complaint about it."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"cannot read {os.fspath(path)}: {error.strerror}") from error
+    except BadInput as error:
+        raise BadInput(f"{os.fspath(path)}: {error}") from None
