@@ -9,7 +9,7 @@ from pycocotools.coco import COCO
 from rdflib import RDF, Graph, Namespace, URIRef
 from rdflib.namespace import DCTERMS, FOAF
 
-from sia_shared.domain.annotation import Annotation
+from sia_shared.domain.annotation import Annotation, Metadata, Template
 from sia_shared.errors import BadInput
 from sia_shared.formats import render
 from tests.shared.annotations import AWKWARD, NS, annotation, labelled_as, region
@@ -83,6 +83,30 @@ def test_coco_lists_each_image_once_with_its_boxes(tmp_path):
         "3.jpg": [],
         "4.jpg": [("retriever", [0, 0, 640, 480], "machine")],
     }
+
+
+def test_coco_keeps_two_photos_of_one_name_apart(tmp_path):
+    two = [annotation(metadata=Metadata(width=1, height=1, fingerprint=each)) for each in "aba"]
+    assert [box["image_id"] for box in coco(tmp_path, two).dataset["annotations"]] == [1, 2, 1]
+
+
+def test_a_template_reaches_csv_and_web_annotations():
+    template = Template(agents=("Ann", "Bo"), place=("=Rome",))
+    described = [annotation(template=template, regions=(region("cat"),))]
+    whole, part = rows(described)
+    assert (whole["agents"], whole["place"], whole["time"]) == ("Ann; Bo", "'=Rome", "")
+    assert part["agents"] == ""
+    sia = Namespace("urn:sia:terms:")
+    agents = graph(described).subject_objects(sia.template / sia.agents)
+    assert {(str(item), str(name)) for item, name in agents} == {
+        ("urn:sia:annotation:id-cairn", name) for name in template.agents
+    }
+
+
+def test_csv_has_the_position_as_numbers_where_it_is_kept():
+    placed = annotation(metadata=Metadata(width=1, height=1, gps=(-33.5, -70.25)))
+    found = [(row["latitude"], row["longitude"]) for row in rows([placed, annotation()])]
+    assert found == [("-33.5", "-70.25"), ("", "")]
 
 
 def test_web_annotations_give_target_concept_and_creator():

@@ -18,7 +18,7 @@ def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:
     with Numbering() as images, SpooledTemporaryFile(1 << 20) as boxes:
         for annotation in annotations:
             image = _image(annotation)
-            key = repr(image)
+            key = repr((image, annotation.metadata.fingerprint))
             if images.add(key):
                 yield _item(images[key], image)
             for placed, concept in _objects(annotation):

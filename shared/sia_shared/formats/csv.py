@@ -3,8 +3,9 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 
-from sia_shared.domain.annotation import Annotation
+from sia_shared.domain.annotation import Annotation, Template
 from sia_shared.formats.findings import Placed, findings
 
 COLUMNS = (
@@ -12,6 +13,8 @@ COLUMNS = (
     *("name", "iri", "path", "definition", "properties"),
     *("page", "region", "x", "y", "width", "height"),
     *("date", "photographer", "collection", "revision", "id"),
+    *("latitude", "longitude"),
+    *(field.name for field in fields(Template)),
 )
 
 
@@ -36,6 +39,10 @@ def _row(annotation: Annotation, placed: Placed) -> dict[str, object]:
         "revision": annotation.revision,
         "id": annotation.id,
     }
+    if gps := annotation.metadata.gps:
+        row["latitude"], row["longitude"] = gps
+    if annotation.template and not placed.region:
+        row.update({field: "; ".join(words) for field, words in vars(annotation.template).items()})
     if placed.box:
         row.update(zip(("x", "y", "width", "height"), placed.box, strict=True))
     if concept := placed.finding.concept:

@@ -71,6 +71,9 @@ def _item(annotation: Annotation, placed: Placed) -> dict[str, object]:
     }
     if finding.concept:
         item |= {"body": list(_bodies(finding.concept)), "sia:confidence": finding.confidence}
+    if annotation.template and not placed.region:
+        fields = vars(annotation.template).items()
+        item["sia:template"] = {f"sia:{field}": words for field, words in fields if words}
     return item
 
 
@@ -89,6 +92,7 @@ def _target(file: str, placed: Placed) -> object:
 
 def _bodies(concept: ResolvedConcept) -> Iterator[dict[str, str]]:
     yield {"type": "SpecificResource", "purpose": "classifying", "source": concept.iri}
-    yield {"type": "TextualBody", "purpose": "tagging", "value": concept.label}
+    if concept.lineage:
+        yield {"type": "TextualBody", "purpose": "tagging", "value": concept.label}
     if concept.definition:
         yield {"type": "TextualBody", "purpose": "describing", "value": concept.definition}
