@@ -1,18 +1,20 @@
 """The formats of one file an image: XMP sidecars and MPEG-7 documents."""
 
-import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
-from sia.outputs.disk import explained, place, replace, write_under
+from sia.outputs.disk import explained, place, write_under
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput, SiaError, Unavailable
 from sia_shared.formats.numbering import Numbering
 
 FETCHES_AT_ONCE = 4
+FINGERPRINT = re.compile(rb'<Setting name="fingerprint" value="(\w+)"')
 
 Report = Callable[[str, str], None]
 """Takes a file that failed, and why."""
@@ -29,7 +31,8 @@ def write_mpeg7(
     with Numbering() as written:
         for annotation, document in _fetching(annotations, fetch):
             with _failing_alone(annotation, report):
-                is_first = written.add(str(place(root, annotation.file, ".xml")))
+                usual = place(root, annotation.file, ".xml")
+                is_first = not _describes_another(usual, annotation) and written.add(str(usual))
                 name = annotation.file if is_first else f"{annotation.file}.{annotation.id}"
                 write_under(root, name, ".xml", document.result())
 
@@ -37,43 +40,32 @@ def write_mpeg7(
 def write_sidecars(
     annotated: Iterable[tuple[Annotation, Path | None]], root: Path | None, report: Report
 ) -> None:
-    """Under `root`, or else beside each photo. Annotations of one file share its sidecar."""
+    """Under `root`, or else beside each photo. Annotations of one photo share its sidecar."""
+    from sia.outputs.sidecars import Subject, Writer
+
     if root:
         _make_folder(root)
     with Numbering() as written:
-        for annotation, photo in annotated:
+        writer = Writer(root, written)
+        for (photo, *_), group in groupby(annotated, lambda each: _photo_of(*each)):
             if root is None and photo is None:
                 raise BadInput("search results have no photo to go beside; name a folder with -o")
-            with _failing_alone(annotation, report):
-                target = place(root, annotation.file, ".xmp") if root else Path(f"{photo}.xmp")
-                _write_sidecar(annotation, photo, target, add=not written.add(str(target)))
+            annotations = [annotation for annotation, _ in group]
+            with _failing_alone(annotations[0], report):
+                writer.write(Subject(annotations, photo))
 
 
-def _write_sidecar(annotation: Annotation, photo: Path | None, target: Path, add: bool) -> None:
-    from sia_shared.formats import xmp
-    from sia_shared.formats.packet import Packet
-
-    with explained("read the sidecar for", photo or target):
-        beside = _sidecar_beside(photo) if photo and not add else None
-        sources = [path for path in dict.fromkeys([beside, target]) if path and path.is_file()]
-        sources.sort(key=lambda path: -path.stat().st_mtime_ns)
-        documents = [path.read_bytes() for path in sources]
-    packets = []
-    for path, document in zip(sources, documents, strict=True):
-        try:
-            packets.append(Packet(document))
-        except BadInput as error:
-            raise BadInput(f"{path} was left as it is: {error}") from error
-    existing = xmp.united(*packets) if len(packets) == 2 else next(iter(documents), None)
-    document = xmp.sidecar(annotation, existing, add=add)
-    if (sources, documents) != ([target], [document]):
-        replace(target, [document])
+def _photo_of(annotation: Annotation, path: Path | None) -> tuple[Path | None, str, str, object]:
+    """The same for annotations that are known to be of one photo, in one collection."""
+    picture = path or annotation.metadata.fingerprint or annotation.id
+    return path, annotation.file, annotation.collection, picture
 
 
-def _sidecar_beside(photo: Path) -> Path | None:
-    stems = (photo, photo.with_suffix(""))
-    paths = (Path(f"{stem}{suffix}") for stem in stems for suffix in (".xmp", ".XMP"))
-    return next(filter(os.path.isfile, paths), None)
+def _describes_another(document: Path, annotation: Annotation) -> bool:
+    """Whether an earlier run wrote this MPEG-7 document for another photo of the same name."""
+    with explained("read", document):
+        noted = document.is_file() and FINGERPRINT.search(document.read_bytes())
+    return bool(noted and annotation.metadata.fingerprint not in (None, noted[1].decode()))
 
 
 def _fetching(

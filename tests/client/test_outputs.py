@@ -8,11 +8,10 @@ import pytest
 
 from sia import outputs
 from sia.files import Outcome
+from sia_shared.domain.annotation import Metadata
 from sia_shared.errors import BadInput, NotFound
-from sia_shared.formats.packet import Packet
-from tests.needs import program
-from tests.shared.annotations import annotation, labelled_as, region
-from tests.shared.test_xmp import EDITED
+from sia_shared.formats import mpeg7
+from tests.shared.annotations import TAXONOMY, annotation, labelled_as, region
 
 FAILED = Outcome("bad.jpg", None, error="not an image")
 
@@ -33,10 +32,6 @@ def write(outcomes, format, output=None):
 
 def tree(root):
     return {str(p.relative_to(root)): p.read_bytes() for p in root.rglob("*") if p.is_file()}
-
-
-def subjects(path):
-    return Packet(path.read_bytes()).texts("dc:subject")
 
 
 def test_a_failure_is_a_line_of_its_own_in_jsonl(capsys):
@@ -124,42 +119,16 @@ def test_mpeg7_prints_one_document_and_asks_for_a_folder_for_two(capsys):
     assert capsys.readouterr().out == "id-cairn"
 
 
-@pytest.mark.parametrize("existing", ["1.jpg.xmp", "1.xmp", "1.XMP"])
-@pytest.mark.parametrize(("output", "target"), [(None, "1.jpg.xmp"), ("out", "out/a/1.jpg.xmp")])
-def test_xmp_starts_from_the_sidecar_beside_the_photo(existing, output, target, tmp_path):
-    (tmp_path / existing).write_bytes(EDITED)
-    write([done(annotation("cat"), tmp_path / "1.jpg")], "xmp", output and tmp_path / output)
-    assert subjects(tmp_path / target) == ["holiday", "cairn", "cat"]
-    assert existing == target or (tmp_path / existing).read_bytes() == EDITED
+def test_mpeg7_of_another_photo_of_the_same_name_replaces_nothing(tmp_path):
+    def run(id, fingerprint):
+        each = annotation(id=id, metadata=Metadata(width=1, height=1, fingerprint=fingerprint))
+        outputs.write([done(each)], "mpeg7", tmp_path, mpeg7=lambda a: mpeg7.write(a, TAXONOMY, {}))
 
-
-def test_later_edits_both_beside_the_photo_and_under_the_output_are_kept(tmp_path):
-    beside, target = tmp_path / "1.jpg.xmp", tmp_path / "out/a/1.jpg.xmp"
-    beside.write_bytes(EDITED)
-    write([done(annotation("cat"), tmp_path / "1.jpg")], "xmp", tmp_path / "out")
-    exiftool = [program("exiftool"), "-overwrite_original"]
-    subprocess.run([*exiftool, "-Subject+=beach", "-Label=Red", target], check=True)
-    subprocess.run([*exiftool, "-Subject+=Toto", "-Rating=5", beside], check=True)
-    write([done(annotation("dog"), tmp_path / "1.jpg")], "xmp", tmp_path / "out")
-    [tags] = json.loads(subprocess.check_output([*exiftool, "-json", "-validate", "-all", target]))
-    assert tags["Subject"] == ["holiday", "cairn", "Toto", "beach", "dog"]
-    assert (tags["Rating"], tags["Label"], tags["FindingsLabel"]) == (5, "Red", "dog")
-    assert tags["Validate"] == "OK"
-
-
-def test_boxes_of_one_photo_share_a_sidecar_until_the_next_run(tmp_path):
-    photo = tmp_path / "1.jpg"
-    write([done(annotation(name), photo) for name in ("cat", "cairn")], "xmp")
-    assert subjects(tmp_path / "1.jpg.xmp") == ["cat", "cairn"]
-    write([done(annotation("dog"), photo)], "xmp")
-    assert subjects(tmp_path / "1.jpg.xmp") == ["dog"]
-
-
-def test_a_broken_sidecar_fails_its_photo_and_is_left_alone(tmp_path, capsys):
-    (tmp_path / "1.jpg.xmp").write_bytes(EDITED[:300])
-    assert write([done(annotation(), tmp_path / "1.jpg")], "xmp") == 1
-    assert tree(tmp_path) == {"1.jpg.xmp": EDITED[:300]}
-    assert "1.jpg.xmp was left as it is" in capsys.readouterr().err
+    run("first", "aa")
+    run("other", "bb")
+    run("edited", "aa")
+    assert set(tree(tmp_path)) == {"a/1.jpg.xml", "a/1.jpg.other.xml"}
+    assert b"edited" in tree(tmp_path)["a/1.jpg.xml"]
 
 
 @pytest.mark.parametrize(

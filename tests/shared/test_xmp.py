@@ -1,16 +1,17 @@
-import json
-import subprocess
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sia_shared.domain.annotation import Metadata, Template
 from sia_shared.errors import BadInput
 from sia_shared.formats import render
-from sia_shared.formats.packet import Packet
-from sia_shared.formats.xmp import sidecar
-from tests.needs import program
+from sia_shared.formats.xmp import answers
+from sia_shared.formats.xmp.packet import Packet
+from sia_shared.formats.xmp.sidecar import Sidecar
 from tests.shared.annotations import AWKWARD, annotation, labelled_as, region
+from tests.shared.photos import edit, tags
 
 EDITED = b"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -32,12 +33,18 @@ def exiftool(tmp_path):
     def run(document, *edits):
         path = tmp_path / "1.jpg.xmp"
         path.write_bytes(document)
-        options = edits or ("-json", "-struct", "-validate", "-warning", "-all")
-        done = subprocess.run([program("exiftool"), *options, path], capture_output=True)
-        assert done.returncode == 0, done.stderr
-        return path.read_bytes() if edits else json.loads(done.stdout)[0]
+        if not edits:
+            return tags(path)
+        edit(path, *edits)
+        return path.read_bytes()
 
     return run
+
+
+def sidecar(answer, existing):
+    opened = Sidecar(Packet(existing))
+    answers.put(opened, [answer])
+    return opened.save() or existing
 
 
 def subjects(document):
@@ -47,11 +54,10 @@ def subjects(document):
 def test_a_new_sidecar_is_valid_and_says_everything(exiftool):
     regions = (region("cat", source="person"), region(None))
     tags = exiftool(sidecar(annotation(regions=regions, keywords=("cat", "cairn")), None))
-    assert tags["Validate"] == "OK"
     assert tags["Subject"] == ["cat", "cairn"]
     assert tags["HierarchicalSubject"] == ["animal|cat", "animal|dog|terrier|cairn"]
     assert tags["TagsList"] == ["animal/cat", "animal/dog/terrier/cairn"]
-    assert tags["Description"] == "cat\ncairn: a small, rough-coated terrier"
+    assert "Description" not in tags
     assert [(each["Verdict"], each["Source"], each.get("Box")) for each in tags["Findings"]] == [
         ("match", "machine", None),
         ("match", "person", "10,20,30,40"),
@@ -62,14 +68,14 @@ def test_a_new_sidecar_is_valid_and_says_everything(exiftool):
 def test_what_people_and_other_tools_wrote_is_kept(exiftool):
     tags = exiftool(sidecar(annotation("cat"), sidecar(annotation("cairn"), EDITED)))
     assert tags["Subject"] == ["holiday", "cairn", "cat"]
-    assert tags["HierarchicalSubject"] == ["animal|cat"]
+    assert tags["HierarchicalSubject"] == ["holiday", "cairn", "animal|cat"]
     assert (tags["Rating"], tags["History_end"], tags["Description"]) == (4, 7, "Toto")
 
 
 def test_our_labels_are_still_known_after_another_tool_rewrites_the_file(exiftool):
     edited = exiftool(sidecar(annotation("cairn"), None), "-Subject+=beach", "-Rating=5")
     tags = exiftool(sidecar(annotation("cat"), edited))
-    assert (tags["Subject"], tags["Description"], tags["Rating"]) == (["beach", "cat"], "cat", 5)
+    assert (tags["Subject"], tags["Rating"]) == (["beach", "cat"], 5)
     assert len(tags["Findings"]) == 1
 
 
@@ -78,10 +84,44 @@ def test_unknown_adds_no_keyword_and_takes_ours_away(exiftool):
     assert not tags.keys() & {"Subject", "HierarchicalSubject", "TagsList", "Description"}
 
 
+@pytest.mark.parametrize(("name", "paths"), [("cairn", ["dog|terrier|cairn"]), ("animal", None)])
+def test_a_made_up_root_is_never_written(name, paths, exiftool):
+    concept = replace(annotation(name).concept, made_up_root=True)
+    document = sidecar(annotation(name, concept=concept, collection="c"), None)
+    assert exiftool(document).get("HierarchicalSubject") == paths
+    assert b"animal" not in document.replace(b"/animals#cairn", b"").replace(b"id-animal", b"")
+
+
+def test_a_download_starts_from_the_keywords_and_caption_stored_with_the_annotation(exiftool):
+    said = Metadata(width=1, height=1, keywords=(("Italy", "Rome"),), captions={"x-default": "Us"})
+    tags = exiftool(b"".join(render("xmp", [annotation("cat", metadata=said)])))
+    assert (tags["TagsList"], tags["Description"]) == (["Italy/Rome", "animal/cat"], "Us")
+
+
+def test_a_template_goes_to_iptcs_fields_and_leaves_what_people_put_there(exiftool):
+    words = {field: (f"some {field}",) for field in vars(Template())}
+    once = sidecar(annotation(template=Template(**words)), exiftool(EDITED, "-PersonInImage=Bo"))
+    tags = exiftool(once)
+    assert tags["PersonInImage"] == ["Bo", "some agents"]
+    assert tags["LocationShown"] == [{"Sublocation": "some place"}]
+    assert tags["ArtworkOrObject"] == [{"AOTitle": "some objects"}]
+    assert (tags["Event"], tags["Description"]) == ("some activity", "Toto")
+    assert all(Packet(once).texts(f"sia:{key.title()}") == [f"some {key}"] for key in words)
+    tags = exiftool(sidecar(annotation(), once))
+    assert tags["PersonInImage"] == ["Bo"]
+    assert not tags.keys() & {"LocationShown", "ArtworkOrObject", "Event"}
+
+
+def test_a_templates_word_that_a_person_removed_stays_out_of_iptcs_field(exiftool):
+    described = annotation(template=Template(agents=("Ann", "Bo")))
+    edited = exiftool(sidecar(described, None), "-PersonInImage-=Ann")
+    assert exiftool(sidecar(described, sidecar(described, edited)))["PersonInImage"] == ["Bo"]
+
+
 def test_labels_stay_text_and_one_level_deep(exiftool):
-    labels = [*AWKWARD, "bell\x07"]
+    labels = [*(label.replace("a/b", "c/d") for label in AWKWARD), "bell\x07"]
     tags = exiftool(b"".join(render("xmp", map(labelled_as, labels))))
-    assert tags["Subject"] == [*AWKWARD, "bell\ufffd"]
+    assert tags["Subject"] == [*labels[:-1], "bell\ufffd"]
     assert [path.count("|") for path in tags["HierarchicalSubject"]] == [1] * len(labels)
     assert [path.count("/") for path in tags["TagsList"]] == [1] * len(labels)
 

@@ -57,6 +57,8 @@ def _add_provenance(header: Element, annotation: Annotation) -> None:
     settings = [("collection", annotation.collection), ("revision", str(annotation.revision))]
     if annotation.metadata.pages > 1:
         settings.append(("page", f"{annotation.metadata.page}/{annotation.metadata.pages}"))
+    if annotation.metadata.fingerprint:
+        settings.append(("fingerprint", annotation.metadata.fingerprint))
     add_settings(header, settings)
 
 

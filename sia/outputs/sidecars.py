@@ -1,0 +1,186 @@
+"""Reads and writes a photo's XMP sidecars on disk.
+
+The long name, `x.NEF.xmp`, is the one that darktable, digiKam and Immich read. Lightroom reads the
+short one, `x.xmp`, and only for raw files.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from sia.outputs.disk import explained, place, replace
+from sia.outputs.neighbours import FOR_EXTENSION, Neighbours, as_on_disk, is_raw
+from sia.printable import printable
+from sia_shared.domain.annotation import Annotation
+from sia_shared.errors import BadInput
+from sia_shared.formats import embedded
+from sia_shared.formats.numbering import Numbering
+from sia_shared.formats.xmp import answers, merge, properties
+from sia_shared.formats.xmp.merge import Source
+from sia_shared.formats.xmp.packet import Packet
+from sia_shared.formats.xmp.sidecar import Sidecar
+
+LONG, SHORT = "x.ext.xmp", "x.xmp"
+"""What the ledger calls the sidecars beside a photo. Real names would not outlive a renaming."""
+
+
+class File:
+    """A sidecar as it is on disk, and empty if there is none yet."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = as_on_disk(path)
+        self.exists = self.path.is_file()
+        self.changed = self.path.stat().st_mtime_ns if self.exists else 0
+        try:
+            self.sidecar = Sidecar(Packet(self.path.read_bytes() if self.exists else None))
+        except BadInput as error:
+            raise BadInput(f"{self.path} was left as it is: {error}") from error
+
+    def is_apart_from(self, other: "File") -> bool:
+        """Whether it exists, and is not `other` under another name."""
+        return self.exists and not (other.exists and self.path.samefile(other.path))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A photo with its annotations, one for each box or page. A search result has no `path`."""
+
+    annotations: list[Annotation]
+    path: Path | None
+
+    @cached_property
+    def embedded(self) -> embedded.Embedded | None:
+        if not (self.path and self.path.is_file()):
+            return None
+        with self.path.open("rb") as file:
+            return embedded.read(file)
+
+    @property
+    def fingerprint(self) -> str | None:
+        return (self.embedded or self.annotations[-1].metadata).fingerprint
+
+    @property
+    def origin(self) -> str | None:
+        """A digest of the photo's path and date, which retouching leaves as they are."""
+        if not self.path:
+            return None
+        facts = os.path.realpath(self.path), self.annotations[-1].metadata.date
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+    def is_not_that_of(self, sidecar: Sidecar) -> bool:
+        notes = sidecar.ledger
+        if self.origin and self.origin == notes.origin:
+            return False
+        if self.fingerprint and notes.photo:
+            return self.fingerprint != notes.photo
+        return answers.are_of_other_content(sidecar, self.annotations)
+
+
+class Writer:
+    """Writes sidecars under `root`, or else beside each photo. `written` serves for one run."""
+
+    def __init__(self, root: Path | None, written: Numbering) -> None:
+        self._root, self._written, self._neighbours = root, written, Neighbours()
+
+    def write(self, subject: Subject) -> None:
+        """Raises `BadInput` if a sidecar cannot be read or written."""
+        annotations = subject.annotations
+        with explained("read the sidecar for", subject.path or Path(annotations[0].file)):
+            subject, long, short = self._targets(subject)
+            files = [long, short] if short else [long]
+            self._take_from_people(subject, long, short)
+        add = not self._written.add(f"{annotations[0].collection}/{long.path}")
+        for file in files:
+            answers.put(file.sidecar, annotations, add=add)
+            notes = file.sidecar.ledger
+            if subject.fingerprint not in (None, notes.photo):
+                notes.photo, notes.origin = subject.fingerprint, subject.origin
+            if document := file.sidecar.save():
+                replace(file.path, [document])
+
+    def _targets(self, subject: Subject) -> tuple[Subject, File, File | None]:
+        """The subject, with its photo if that is found, and the sidecars to write."""
+        if self._root:
+            subject, name = _find_place(subject, self._root)
+            photo = place(self._root, name, "")
+            long = place(self._root, name, ".xmp")
+            short = place(self._root, name.removesuffix(photo.suffix), ".xmp")
+        else:
+            assert subject.path
+            photo = subject.path
+            long, short = Path(f"{photo}.xmp"), photo.with_suffix(".xmp")
+        lightrooms = File(short) if is_raw(photo) else None
+        if lightrooms and not self._may_write(subject, photo, lightrooms):
+            lightrooms = None
+        return subject, File(long), lightrooms
+
+    def _may_write(self, subject: Subject, raw: Path, short: File) -> bool:
+        """Whether `x.xmp` is this raw file's, both where it is written and beside the original."""
+        if self._root and subject.path:
+            beside = File(subject.path.with_suffix(".xmp"))
+            if not self._neighbours.owns(subject.path, beside.sidecar.packet):
+                return False
+        return self._neighbours.owns(raw, short.sidecar.packet)
+
+    def _take_from_people(self, subject: Subject, long: File, short: File | None) -> None:
+        """Bring the sidecars up to date with each other, their neighbours and the photo."""
+        for target, source in self._beside(subject.path, long, short) if subject.path else ():
+            merge.take_from(target.sidecar, source)
+        if short:
+            merge.pair(long.sidecar, short.sidecar)
+            if not short.exists:
+                suffix = Path(long.path.stem).suffix[1:].upper()
+                short.sidecar.packet.replace(FOR_EXTENSION, None, [suffix])
+        for file, carried in (
+            (long, properties.FROM_THE_PHOTO),
+            (short, properties.FROM_THE_PHOTO_FOR_LIGHTROOM),
+        ):
+            if file and subject.embedded:
+                source = Source(merge.PHOTO, "embedded", subject.embedded.sidecar(), carried)
+                merge.take_from(file.sidecar, source)
+            elif file:
+                merge.take_from(file.sidecar, Source.stored(subject.annotations[-1].metadata))
+        if short:
+            merge.unite(long.sidecar, short.sidecar)
+
+    def _beside(self, photo: Path, long: File, short: File | None) -> Iterator[tuple[File, Source]]:
+        """Each sidecar beside the photo that is only read, with the one that takes from it."""
+        if self._root and (file := File(Path(f"{photo}.xmp"))).is_apart_from(long):
+            yield long, _original(LONG, file, long)
+        file = File(photo.with_suffix(".xmp"))
+        if not (file.is_apart_from(short or long) and photo.suffix):
+            return
+        if short:
+            yield short, _original(SHORT, file, short)
+        elif self._neighbours.owns(photo, file.sidecar.packet):
+            yield long, Source(SHORT, "own", file.sidecar, properties.EVERYTHING)
+        else:
+            yield long, Source(SHORT, "another", file.sidecar, properties.FROM_ANOTHER_FILE)
+
+
+def _original(name: str, beside: File, copy: File) -> Source:
+    return Source(name, "own", beside.sidecar, properties.EVERYTHING, beside.changed > copy.changed)
+
+
+def _find_place(subject: Subject, root: Path) -> tuple[Subject, str]:
+    """The photo's name under `root`: its own, unless another photo has taken that."""
+    last = subject.annotations[-1]
+    is_taken = False
+    if not subject.path:
+        # Search results may be written into the folder that holds their photos.
+        there = Subject(subject.annotations, place(root, last.file, ""))
+        if there.embedded:
+            is_taken = subject.fingerprint not in (None, there.fingerprint)
+            subject = subject if is_taken else there
+    usual = File(place(root, last.file, ".xmp"))
+    if not is_taken and not subject.is_not_that_of(usual.sidecar):
+        return subject, last.file
+    name = PurePosixPath(last.file)
+    apart = str(name.parent / f"other-{(subject.fingerprint or last.id)[:8]}" / name.name)
+    note = f"another photo has this name, so its sidecar is {place(root, apart, '.xmp')}"
+    print(printable(f"{last.file}: {note}"), file=sys.stderr)
+    return subject, apart
