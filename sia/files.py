@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from sia_shared.domain import signatures
 from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.formats.numbering import Numbering
@@ -16,22 +17,25 @@ LITTER = re.compile(
     r"""\..* | __MACOSX | Icon\r | Network\ Trash\ Folder | Temporary\ Items | lost\+found
       | (eh)?Thumbs\.db | desktop\.ini | \$RECYCLE\.BIN | RECYCLER | System\ Volume\ Information
       | @eaDir | @Recycle | @Recently-Snapshot | @__thumb | \#recycle | \#snapshot
-      | .*\.(thm | lrdata | part | crdownload)""",
+      | .*\.(thm | lrdata | part | crdownload | ovr | msk)""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
-IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|mpo|png|hei[cf]|avif|webp|gif|tiff?|jp2|j2k|bmp)", re.I)
+IMAGE_SUFFIX = re.compile(
+    r"\.(jpe?g|jfif|mpo|png|hei[cf]|hif|avif|webp|gif|tiff?|jp2|j2k|bmp|jxl|ps[db])", re.IGNORECASE
+)
 RAW_SUFFIX = re.compile(
     r"""\.(3fr | ar[wq] | cr[23w] | dcr | dng | erf | fff | iiq | k25 | kdc | mef | mos | mrw | nef
           | nrw | or[fi] | pef | raf | rw[2l] | sr[2fw])""",
     re.VERBOSE | re.IGNORECASE,
 )
 """The suffixes of camera raw files, for `RAW_SUFFIX.fullmatch(path.suffix)`."""
-TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
-OTHER_IMAGE = re.compile(
-    rb"""\xff\xd8\xff | \x89PNG | GIF8[79]a | RIFF....WEBP | BM.{12}[\x0c-\x7c]\0\0\0
-       | \0\0\0\x0cjP\ \  | \xff\x4f\xff\x51 | ....ftyp(hei[cxms] | hev[cx] | m[is]f1 | avi[fs])""",
-    re.VERBOSE | re.DOTALL,
+# Pictures that SIA cannot read. They are sent all the same, so that each is refused by name.
+OTHER_PICTURE_SUFFIX = re.compile(
+    r"""\.(pdf | ai | e?ps | svgz? | [ew]mf | cdr | xcf | kra | ora | afphoto | exr | jxr | tga
+          | dds | pcx | qoi | p[bgnp]m | ico | x3f | dcm | fits | ecw | sid)""",
+    re.VERBOSE | re.IGNORECASE,
 )
+SUFFIXES = IMAGE_SUFFIX, RAW_SUFFIX, OTHER_PICTURE_SUFFIX
 
 
 @dataclass(frozen=True)
@@ -58,9 +62,9 @@ class Outcome:
 class Walk:
     """The photos under `paths`, each folder in order of name.
 
-    What should be a photo but cannot be read (a missing path, a locked folder, an empty `x.jpg`)
-    is yielded too, so that it fails alone and with its cause. After a pass, `skipped` counts the
-    rest by reason.
+    What should be a photo but cannot be read (a missing path, a locked folder, an empty `x.jpg`,
+    a PDF) is yielded too, so that it fails alone and with its cause. After a pass, `skipped` counts
+    the rest by reason.
     """
 
     def __init__(self, paths: Iterable[Path]) -> None:
@@ -131,16 +135,13 @@ def _why_not_a_photo(path: Path) -> str | None:
     try:
         if path.exists() and not path.is_file():
             return "pipes and devices"
-        if IMAGE_SUFFIX.fullmatch(path.suffix):
+        if any(suffix.fullmatch(path.suffix) for suffix in SUFFIXES):
             return None
         with path.open("rb") as file:
-            start = file.read(18)
+            head = file.read(signatures.HEAD)
     except OSError:
         return None
-    if TIFF.match(start):
-        # Most raw formats are TIFF outside, but their first page is only a thumbnail.
-        return "camera raw files" if RAW_SUFFIX.fullmatch(path.suffix) else None
-    return None if OTHER_IMAGE.match(start) else "sidecars and documents"
+    return None if signatures.kind_of(head) else "sidecars and documents"
 
 
 def _absolute(path: Path) -> Path:

@@ -31,15 +31,15 @@ def test_what_is_passed_over_is_counted_once(tmp_path):
     litter = [".DS_Store", "._1.jpg", "__MACOSX/1.jpg", "Thumbs.db", "@eaDir/1.jpg/thumb.jpg"]
     make(tmp_path, "1.jpg", *litter, "#recycle/1.jpg", "$RECYCLE.BIN/1.jpg", ".cache/1.jpg")
     make(tmp_path, "1.jpg.xmp", "notes", content=b"BMW and other notes on the photos")
-    make(tmp_path, "1.NEF", content=b"MM\0*")
+    make(tmp_path, "1.xmp", content=b'<?xml version="1.0"?><x:xmpmeta><svg/></x:xmpmeta>')
+    make(tmp_path, "1.tif.ovr", content=b"II*\0")
     (tmp_path / "nothing").mkdir()
     os.mkfifo(tmp_path / "pipe.jpg")
     walk = Walk([tmp_path])
     assert len(list(walk)) == len(list(walk)) == walk.count() == 1
     assert walk.skipped == {
-        "hidden and system files": 8,
-        "sidecars and documents": 2,
-        "camera raw files": 1,
+        "hidden and system files": 9,
+        "sidecars and documents": 3,
         "empty folders": 1,
         "pipes and devices": 1,
     }
@@ -50,6 +50,16 @@ def test_every_format_is_known_without_its_suffix(tmp_path):
     for number, image in enumerate(images):
         (tmp_path / str(number)).symlink_to(image)
     assert Walk([tmp_path]).count() == len(images) > 0
+
+
+def test_raw_files_and_pictures_that_cannot_be_read_are_never_passed_over(tmp_path):
+    suffixes = "CR2 CR3 NEF arw dng eps hif jpg jxl orf pdf psb psd raf rw2 svg"
+    by_suffix = [f"1.{suffix}" for suffix in suffixes.split()]
+    make(tmp_path, *by_suffix, content=b"")
+    starts = [b"%PDF-1.7", b"8BPS", b"\xff\x0a", b"IIU\0", b"<?xml?>\n<!DOCTYPE svg []><svg>"]
+    for number, start in enumerate(starts):
+        make(tmp_path, f"2-{number}", content=start)
+    assert files(tmp_path) == by_suffix + [f"2-{number}" for number in range(len(starts))]
 
 
 def test_what_should_be_a_photo_is_sent_on_to_fail_with_its_cause(tmp_path):

@@ -4,7 +4,7 @@ import io
 import struct
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageCms
 
 # Red, green and blue in the XYZ of ICC profiles, and tone curves in their parametric form.
 SRGB = (0.43607, 0.22249, 0.01392), (0.38515, 0.71687, 0.09708), (0.14307, 0.06061, 0.71410)
@@ -31,11 +31,20 @@ def exif(tags):
     return block.tobytes()
 
 
+def box(kind, *content):
+    """A box of the kind that HEIF, CR3 and JPEG XL files are made of."""
+    return struct.pack(">I4s", 8 + sum(map(len, content)), kind) + b"".join(content)
+
+
 def gap(first, second):
     """The mean difference between two images of one shape."""
     first, second = np.asarray(first, float), np.asarray(second, float)
     assert first.shape == second.shape
     return abs(first - second).mean()
+
+
+def in_space(image, icc):
+    return ImageCms.profileToProfile(image, ImageCms.createProfile("sRGB"), io.BytesIO(icc))
 
 
 def profile(curve, primaries=None):

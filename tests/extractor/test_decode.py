@@ -15,7 +15,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from sia_extractor import classic, preview
 from sia_extractor.decode import decode
-from sia_extractor.formats import FORMATS
+from sia_extractor.decoding.readers.pillow import FORMATS
 from sia_shared.errors import BadInput, TooLarge
 from tests import needs
 from tests.extractor.pictures import exif, gap, saved, scene
@@ -67,6 +67,31 @@ def test_a_truncated_file_is_refused(format, share):
         decode(data[: int(len(data) * share)])
 
 
+JPEG_KINDS = [
+    {},
+    {"progressive": True},
+    {"restart_marker_rows": 1},
+    {"progressive": True, "restart_marker_blocks": 2, "subsampling": 0},
+]
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+@pytest.mark.parametrize(("missing", "side"), [(1, 1024), (2, 1024), (2, 30)])
+def test_a_jpeg_that_lacks_only_its_end_marker_is_read(options, mode, missing, side):
+    data = saved(scene().convert(mode), "JPEG", exif=exif({Base.Orientation: 6}), **options)
+    assert gap(decode(data[:-missing], side=side).pixels, decode(data, side=side).pixels) == 0
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+def test_a_jpeg_is_refused_wherever_its_picture_is_cut(options):
+    noise = np.random.default_rng(0).integers(0, 256, (32, 24, 3), np.uint8)
+    data = saved(Image.fromarray(noise), "JPEG", **options)
+    for length in range(3, len(data) - 4):
+        with pytest.raises(BadInput, match="truncated"):
+            decode(data[:length])
+
+
 def test_a_tiled_heic_with_tiles_missing_is_refused():
     data = needs.data("formats/heic/IMG_5195.HEIC").read_bytes()
     with pytest.raises(BadInput, match=r"truncated.* 400,000 bytes"):
@@ -81,10 +106,11 @@ def test_a_tiled_heic_with_tiles_missing_is_refused():
         (b"\xff\xd8\xff", "JPEG file is truncated"),
         (saved(scene(), "PDF"), "PDF files are not supported"),
         (saved(scene(), "EPS"), "PostScript files are not supported"),
-        (saved(scene(), "PPM"), "not a supported image"),
+        (saved(scene(), "PPM"), "Netpbm files are not supported"),
+        (b'<?xml version="1.0"?>\n<!-- a <b> -->\n<svg/>', "SVG files are not supported"),
         (saved(scene(), "TGA"), "not a supported image"),
     ],
-    ids=["empty", "text", "signature", "pdf", "eps", "ppm", "tga"],
+    ids=["empty", "text", "signature", "pdf", "eps", "ppm", "svg", "tga"],
 )
 def test_a_refusal_names_its_cause(data, cause):
     with pytest.raises(BadInput, match=cause):

@@ -19,16 +19,13 @@ from tests.extractor.pictures import (
     SRGB_CURVE,
     exif,
     gap,
+    in_space,
     profile,
     saved,
     scene,
 )
 
 DISPLAY_P3 = profile(SRGB_CURVE, P3)
-
-
-def in_space(image, icc):
-    return ImageCms.profileToProfile(image, ImageCms.createProfile("sRGB"), io.BytesIO(icc))
 
 
 def greys(data):

@@ -47,12 +47,84 @@ def test_date_photographer_camera_and_place_are_read(format):
     )
 
 
+@pytest.mark.parametrize(
+    ("spelt", "date"),
+    [
+        ("2019-03-04 10:11:12", "2019-03-04T10:11:12"),
+        ("2019-03-04T10:11:12", "2019-03-04T10:11:12"),
+        ("2019/03/04 10:11:12", "2019-03-04T10:11:12"),
+        ("2019.03.04 10.11.12", "2019-03-04T10:11:12"),
+        ("2019:03:04:10:11:12", "2019-03-04T10:11:12"),
+        ("2019-03-04_10-11-12", "2019-03-04T10:11:12"),
+        ("20190304_101112", "2019-03-04T10:11:12"),
+        ("2019: 3: 4  9: 1: 2", "2019-03-04T09:01:02"),
+        ("2019:03:04 10:11", "2019-03-04T10:11:00"),
+        ("2019:03:04 10:11:12.5", "2019-03-04T10:11:12.500000"),
+        ("2019-03-04T10:11:12Z", "2019-03-04T10:11:12+00:00"),
+        ("2019-03-04T10:11-05:00", "2019-03-04T10:11:00-05:00"),
+        ("2019:03:04 10:11:12+0530", "2019-03-04T10:11:12+05:30"),
+        ("Mon Mar  4 10:11:12 2019", "2019-03-04T10:11:12"),
+        ("4 March 2019 10:11:12", "2019-03-04T10:11:12"),
+        ("Mar 4, 2019 10:11:12 PM", "2019-03-04T22:11:12"),
+        ("04.03.2019 10:11:12", "2019-03-04T10:11:12"),
+        ("3/25/2019 12:11:12 AM", "2019-03-25T00:11:12"),
+        ("25/03/2019 10:11:12", "2019-03-25T10:11:12"),
+        ("2019:03:04", "2019-03-04"),
+        ("2015:08:22 24:08:19", "2015-08-22"),
+        ("2019:03:04   :  :  ", "2019-03-04"),
+        ("03/04/2019 10:11:12", None),
+        ("2019:02:30 10:11:12", None),
+        ("0000:00:00 00:00:00", None),
+        ("last spring", None),
+    ],
+)
+def test_the_date_taken_is_read_as_spelt_and_never_replaced_by_the_last_change(spelt, date):
+    tags = {Base.DateTime: "2024:01:01 09:00:00", IFD.Exif: {Base.DateTimeOriginal: spelt}}
+    assert read(tags).date == date
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        ["-XMP-exif:DateTimeOriginal=1962:03:04 10:11:12+01:00"],
+        ["-XMP-photoshop:DateCreated=1962:03:04 10:11:12+01:00"],
+        ["-IPTC:DateCreated=1962:03:04", "-IPTC:TimeCreated=10:11:12+01:00"],
+    ],
+)
+def test_a_catalogued_date_comes_before_the_scan_and_the_last_change(tmp_path, tags):
+    scene().save(tmp_path / "scan.jpg", exif=exif({Base.DateTime: "2024:01:01 09:00:00"}))
+    command = [needs.program("exiftool"), "-q", "-EXIF:CreateDate=2020:01:01 09:00:00", *tags]
+    subprocess.run([*command, tmp_path / "scan.jpg"], check=True)
+    assert decode((tmp_path / "scan.jpg").read_bytes()).metadata.date == "1962-03-04T10:11:12+01:00"
+
+
+@pytest.mark.parametrize(
+    ("declared", "name", "codec"),
+    [
+        (b"", "Jürgen", "latin-1"),
+        (b"", "Jürgen", "utf-8"),
+        (b"\x1b%G", "Jürgen 山田", "utf-8"),
+        (b"\x1b.A", "Jürgen", "latin-1"),
+        (b"\x1b-A", "Ã©", "latin-1"),
+        (b"\x1b(B\x1b-B", "Łukasz", "iso8859-2"),
+        (b"\x1b-L", "Юрий", "iso8859-5"),
+    ],
+)
+def test_a_byline_is_read_in_the_character_set_that_iptc_declares(declared, name, codec):
+    fields = [(b"\x1c\1\x5a", declared), (b"\x1c\2\x50", name.encode(codec))]
+    block = b"".join(key + len(value).to_bytes(2) + value for key, value in fields if value)
+    segment = b"Photoshop 3.0\x008BIM\4\4\0\0" + len(block).to_bytes(4) + block
+    marked = b"\xff\xed" + (2 + len(segment)).to_bytes(2) + segment
+    assert decode(saved(scene(), "JPEG", extra=marked)).metadata.photographer == name
+
+
 def test_a_make_that_the_model_repeats_is_said_once():
     assert read({Base.Make: "NIKON CORPORATION", Base.Model: "NIKON D3S"}).camera == "NIKON D3S"
 
 
 def test_text_becomes_one_short_printable_line():
     assert read({Base.Artist: "Zoë 山田".encode()}).photographer == "Zoë 山田"
+    assert read({Base.Artist: "Jürgen".encode("latin-1")}).photographer == "Jürgen"
     assert read({Base.Artist: " A\x01\nB\0\0"}).photographer == "A B"
     assert len(read({Base.Artist: "x" * 9000}).photographer) == 200
 

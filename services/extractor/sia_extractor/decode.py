@@ -6,19 +6,12 @@ from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from sia_extractor import formats, metadata, resize, srgb
-from sia_extractor.flatten import Flattener
-from sia_extractor.orientation import Bounds, Orientation
+from sia_extractor.decoding import formats, metadata, strips
+from sia_extractor.decoding.orientation import Bounds, Size
+from sia_extractor.decoding.page import Wanted
 from sia_shared.domain.annotation import Box, Metadata
 from sia_shared.errors import BadInput
-
-STRIP_PIXELS = 2**20
-
-# A decoder's cheap reduced scale is taken even when it falls a little short of the wanted side:
-# a quarter of a phone photo's 4032 pixels is 1008.
-NEAR_ENOUGH = 15 / 16
 
 
 @dataclass(frozen=True)
@@ -46,47 +39,23 @@ def decode(
     """
     file = io.BytesIO(source) if isinstance(source, bytes) else source
     file_size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    with formats.open_page(file, page, max_pixels) as (image, pages):
-        flatten = Flattener.of(image)
-        exif = metadata.read_exif(image)
-        orientation = Orientation.of(exif)
-        size = orientation.turn(image.size)
-        facts = metadata.collect(image, exif, full_size or size, page, pages)
-        bounds = orientation.to_stored(_locate(box, full_size or size, size), size)
-
-        left, top, right, bottom = bounds
-        reduction = max(right - left, bottom - top) / (side * NEAR_ENOUGH)
-        loaded, scale = formats.load(image, reduction)
-        bounds = left // scale, top // scale, -(-right // scale), -(-bottom // scale)
-        pixels = resize.fit(_cut(loaded, bounds, flatten, side), side)
-        pixels = srgb.convert(pixels, image.info.get("icc_profile"))
-    return Picture(orientation.to_upright(pixels), facts, file_size)
+    with formats.open_page(file, Wanted(page, max_pixels)) as opened:
+        size = opened.orientation.turn(opened.size)
+        full_size = full_size or size
+        bounds = strips.rescale(_clip(box, full_size), full_size, size)
+        pixels = opened.read(opened.orientation.to_stored(bounds, size), side)
+    facts = metadata.collect(opened, page, full_size)
+    return Picture(opened.orientation.to_upright(pixels), facts, file_size)
 
 
-def _locate(box: Box | None, full_size: tuple[int, int], size: tuple[int, int]) -> Bounds:
-    """The pixels that `box`, drawn on an image of `full_size`, touches in its copy of `size`."""
-    (full_width, full_height), (width, height) = full_size, size
-    x, y, across, down = box or (0, 0, *full_size)
-    left, right = max(x, 0), min(x + across, full_width)
-    top, bottom = max(y, 0), min(y + down, full_height)
+def _clip(box: Box | None, size: Size) -> Bounds:
+    """The part of an image of `size` that `box` covers."""
+    width, height = size
+    x, y, across, down = box or (0, 0, width, height)
+    left, right = max(x, 0), min(x + across, width)
+    top, bottom = max(y, 0), min(y + down, height)
     if left >= right or top >= bottom:
         raise BadInput(
-            f"The box {x},{y},{across},{down} covers no part of the "
-            f"{full_width}x{full_height} image."
+            f"The box {x},{y},{across},{down} covers no part of the {width}x{height} image."
         )
-    return (
-        left * width // full_width,
-        top * height // full_height,
-        -(-right * width // full_width),
-        -(-bottom * height // full_height),
-    )
-
-
-def _cut(image: Image.Image, bounds: Bounds, flatten: Flattener, side: int) -> NDArray[np.uint8]:
-    """Flattens and reduces to under twice `side`, by strips, so a huge image is never copied."""
-    left, top, right, bottom = bounds
-    factor = max(1, max(right - left, bottom - top) // side)
-    rows = factor * max(1, STRIP_PIXELS // (right - left) // factor)
-    strips = (image.crop((left, y, right, min(y + rows, bottom))) for y in range(top, bottom, rows))
-    return np.concatenate([np.asarray(flatten(strip).reduce(factor)) for strip in strips])
+    return left, top, right, bottom

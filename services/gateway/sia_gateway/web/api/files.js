@@ -6,14 +6,21 @@ const LITTER = whole(
   /\..*|__MACOSX|Icon\r|Network Trash Folder|Temporary Items|lost\+found/,
   /(eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|RECYCLER|System Volume Information/,
   /@eaDir|@Recycle|@Recently-Snapshot|@__thumb|#recycle|#snapshot/,
-  /.*\.(thm|lrdata|part|crdownload)/,
+  /.*\.(thm|lrdata|part|crdownload|ovr|msk)/,
 );
-const IMAGE_SUFFIX = /\.(jpe?g|jfif|mpo|png|hei[cf]|avif|webp|gif|tiff?|jp2|j2k|bmp)$/i;
-const RAW_SUFFIX = /\.(3fr|arw|cr2|dcr|dng|erf|iiq|mos|nef|nrw|pef|sr2|srw)$/i;
-const TIFF = /^(II[*+]\0|MM\0[*+])/;
-const OTHER_IMAGE = [
-  /^(\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM.{12}[\x0c-\x7c]\0\0\0)/s,
-  /^(\0\0\0\x0cjP {2}|\xff\x4f\xff\x51|....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs]))/s,
+// The last two rows are pictures that SIA cannot read. They are sent, to be refused by name.
+const SUFFIX = whole(
+  /.*\.(jpe?g|jfif|mpo|png|hei[cf]|hif|avif|webp|gif|tiff?|jp2|j2k|bmp|jxl|ps[db])/,
+  /.*\.(3fr|ar[wq]|cr[23w]|dcr|dng|erf|fff|iiq|k25|kdc|mef|mos|mrw|nef|nrw|or[fi]|pef|raf)/,
+  /.*\.(rw[2l]|sr[2fw])/,
+  /.*\.(pdf|ai|e?ps|svgz?|[ew]mf|cdr|xcf|kra|ora|afphoto|exr|jxr|tga|dds|pcx|qoi|p[bgnp]m)/,
+  /.*\.(ico|x3f|dcm|fits|ecw|sid)/,
+);
+const SIGNATURES = [
+  /^(\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM.{12}[\x0c-\x7c]\0\0\0|II[*+]\0|MM\0[*+])/s,
+  /^(\0\0\0\x0c(jP {2}|JXL )|\xff\x4f\xff\x51|\xff\x0a|8BPS|%PDF|%!PS|<svg|#\?(RADIANCE|RGBE))/s,
+  /^....ftyp(hei[cxms]|hev[cxms]|m[is]f1|avi[fs]|crx )/s,
+  /^(II....HEAPCCDR|FUJIFILM|IIR[OS]|MMOR|IIU\0|\0MRM)/s,
 ];
 
 /** Every file of a drop, with its path from the dropped folder on. Call it during the event. */
@@ -57,10 +64,10 @@ async function filesUnder(entry) {
 
 async function isPhoto({ file, path }) {
   if (path.split("/").some((name) => LITTER.test(name))) return false;
-  if (IMAGE_SUFFIX.test(path)) return true;
+  if (SUFFIX.test(path)) return true;
   const start = await startOf(file);
   if (start === null) return true; // so that it fails alone, with its cause
-  return TIFF.test(start) ? !RAW_SUFFIX.test(path) : OTHER_IMAGE.some((each) => each.test(start));
+  return SIGNATURES.some((each) => each.test(start));
 }
 
 function whole(...patterns) {

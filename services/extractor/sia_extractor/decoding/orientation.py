@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 
+Size = tuple[int, int]
 Bounds = tuple[int, int, int, int]
 """Left, top, right and bottom; the last two lie just outside."""
 
@@ -23,10 +24,10 @@ class Orientation(NamedTuple):
     def of(exif: Mapping[int, Any]) -> "Orientation":
         return _BY_TAG.get(exif.get(Base.Orientation, 1), Orientation())
 
-    def turn(self, size: tuple[int, int]) -> tuple[int, int]:
+    def turn(self, size: Size) -> Size:
         return (size[1], size[0]) if self.transpose else size
 
-    def to_stored(self, bounds: Bounds, upright_size: tuple[int, int]) -> Bounds:
+    def to_stored(self, bounds: Bounds, upright_size: Size) -> Bounds:
         (left, top, right, bottom), (width, height) = bounds, upright_size
         if self.mirror:
             left, right = width - right, width - left

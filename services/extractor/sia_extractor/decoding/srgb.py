@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
@@ -34,6 +35,30 @@ def convert(pixels: Pixels, profile: object) -> NDArray[np.uint8]:
     return conversion(pixels)
 
 
+def is_linear(profile: bytes) -> bool:
+    """Whether a grey or RGB profile says that samples are proportional to light."""
+    half = np.full((1, 1) if profile[16:20] == b"GRAY" else (1, 1, 3), 128, np.uint8)
+    return abs(int(convert(half, profile)[0, 0, 1]) - int(FROM_LINEAR[TO_LINEAR[-1] // 2])) <= 2
+
+
+def from_light(light: Pixels, profile: bytes = b"") -> NDArray[np.uint8]:
+    """Encodes linear light, of which 1 is white. Its primaries are the profile's, or sRGB's."""
+    if profile and light.shape[2] == 3 and (matrix := _matrix(profile)) is not None:
+        light = cv2.transform(light, matrix)
+    deep = (np.nan_to_num(light).clip(0, 1) * 65535 + 0.5).astype(np.uint16)
+    return np.asarray(FROM_LINEAR[deep])
+
+
+@lru_cache(maxsize=16)
+def _matrix(data: bytes) -> NDArray[np.float64] | None:
+    """From the profile's primaries to sRGB's, unless it is made of tables."""
+    with suppress(OSError):
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(data))
+        if profile.profile.is_matrix_shaper and data[16:20] == b"RGB ":
+            return np.linalg.solve(_primaries(SRGB), _primaries(profile)).astype(np.float64)
+    return None
+
+
 @lru_cache(maxsize=16)
 def _conversion(data: bytes, mode: str) -> Conversion:
     """The cheapest way to do what the profile says."""
@@ -50,10 +75,9 @@ def _conversion(data: bytes, mode: str) -> Conversion:
     except (OSError, ImageCms.PyCMSError):
         return _assume_srgb
     exact = partial(_transform, transform)
-    if mode != "RGB" or not profile.profile.is_matrix_shaper:
+    if (matrix := _matrix(data)) is None:
         return exact
-    matrix = np.linalg.solve(_primaries(SRGB), _primaries(profile)).astype(np.float64)
-    shortcuts: list[Conversion] = [_assume_srgb, partial(_mix_primaries, matrix)]
+    shortcuts: list[Conversion] = [_assume_srgb, partial(mix_primaries, matrix)]
     wanted = exact(PROBE).astype(int)
     return next((way for way in shortcuts if abs(way(PROBE) - wanted).max() <= TOLERANCE), exact)
 
@@ -62,8 +86,8 @@ def _assume_srgb(pixels: Pixels) -> Pixels:
     return pixels if pixels.shape[2:] == (3,) else np.array(_image(pixels).convert("RGB"))
 
 
-def _mix_primaries(matrix: NDArray[np.float64], pixels: Pixels) -> Pixels:
-    """For profiles with sRGB's tone curve, such as the Display P3 of phone cameras."""
+def mix_primaries(matrix: NDArray[np.float64], pixels: Pixels) -> Pixels:
+    """Changes the primaries of pixels with sRGB's tone curve, such as a phone's Display P3."""
     return cv2.LUT(cv2.transform(cv2.LUT(pixels, TO_LINEAR), matrix), FROM_LINEAR)
 
 

@@ -1,0 +1,1 @@
+"""The parts of `decode`: a reader for each family of formats, colour, and metadata."""
