@@ -1,11 +1,12 @@
 """Writing that replaces a file whole or not at all, and never leaves the output folder."""
 
+import fcntl
 import hashlib
 import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -29,7 +30,11 @@ def place(root: Path, file: str, suffix: str) -> Path:
     *folders, last = ["__" if name == ".." else name for name in names] or ["_"]
     if len(folders) > MAX_DEPTH or len(os.fsencode(file)) > MAX_PATH_BYTES:
         folders, last = [], f"{_digest(file)}-{last}"
-    target = root.joinpath(*map(_shortened, folders), _shortened(last, suffix))
+    return inside(root, root.joinpath(*map(_shortened, folders), _shortened(last, suffix)))
+
+
+def inside(root: Path, target: Path) -> Path:
+    """`target`, unless a link leads it out of `root`."""
     if not _real(target).is_relative_to(_real(root)):
         raise BadInput(f"not written: a link leads {target} outside {root}")
     return target
@@ -67,6 +72,17 @@ def replace(target: Path, pieces: Iterable[bytes]) -> None:
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes other runs of SIA wait for this folder, where its file system has locks."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from sia.outputs.disk import explained, place, write_under
+from sia.outputs.disk import explained, locked, place, write_under
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput, SiaError, Unavailable
 from sia_shared.formats.numbering import Numbering
@@ -48,10 +48,10 @@ def write_sidecars(
     with Numbering() as written:
         writer = Writer(root, written)
         for (photo, *_), group in groupby(annotated, lambda each: _photo_of(*each)):
-            if root is None and photo is None:
+            if not (folder := root or (photo and photo.parent)):
                 raise BadInput("search results have no photo to go beside; name a folder with -o")
             annotations = [annotation for annotation, _ in group]
-            with _failing_alone(annotations[0], report):
+            with _failing_alone(annotations[0], report), locked(folder):
                 writer.write(Subject(annotations, photo))
 
 

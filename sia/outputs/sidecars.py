@@ -10,9 +10,9 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from sia.outputs.disk import explained, place, replace
+from sia.outputs.disk import explained, inside, place, replace
 from sia.outputs.neighbours import FOR_EXTENSION, Neighbours, as_on_disk, is_raw
 from sia.printable import printable
 from sia_shared.domain.annotation import Annotation
@@ -100,23 +100,19 @@ class Writer:
             if subject.fingerprint not in (None, notes.photo):
                 notes.photo, notes.origin = subject.fingerprint, subject.origin
             if document := file.sidecar.save():
-                replace(file.path, [document])
+                replace(inside(self._root, file.path) if self._root else file.path, [document])
 
     def _targets(self, subject: Subject) -> tuple[Subject, File, File | None]:
         """The subject, with its photo if that is found, and the sidecars to write."""
         if self._root:
-            subject, name = _find_place(subject, self._root)
-            photo = place(self._root, name, "")
-            long = place(self._root, name, ".xmp")
-            short = place(self._root, name.removesuffix(photo.suffix), ".xmp")
+            subject, long = _find_place(subject, self._root)
         else:
-            assert subject.path
-            photo = subject.path
-            long, short = Path(f"{photo}.xmp"), photo.with_suffix(".xmp")
-        lightrooms = File(short) if is_raw(photo) else None
-        if lightrooms and not self._may_write(subject, photo, lightrooms):
-            lightrooms = None
-        return subject, File(long), lightrooms
+            long = File(Path(f"{subject.path}.xmp"))
+        photo = long.path.with_suffix("")
+        short = File(photo.with_suffix(".xmp")) if is_raw(photo) else None
+        if short and not self._may_write(subject, photo, short):
+            short = None
+        return subject, long, short
 
     def _may_write(self, subject: Subject, raw: Path, short: File) -> bool:
         """Whether `x.xmp` is this raw file's, both where it is written and beside the original."""
@@ -135,6 +131,7 @@ class Writer:
             if not short.exists:
                 suffix = Path(long.path.stem).suffix[1:].upper()
                 short.sidecar.packet.replace(FOR_EXTENSION, None, [suffix])
+        stored = subject.annotations[-1].metadata
         for file, carried in (
             (long, properties.FROM_THE_PHOTO),
             (short, properties.FROM_THE_PHOTO_FOR_LIGHTROOM),
@@ -142,8 +139,8 @@ class Writer:
             if file and subject.embedded:
                 source = Source(merge.PHOTO, "embedded", subject.embedded.sidecar(), carried)
                 merge.take_from(file.sidecar, source)
-            elif file:
-                merge.take_from(file.sidecar, Source.stored(subject.annotations[-1].metadata))
+            elif file and (stored.keywords or stored.captions):
+                merge.take_from(file.sidecar, Source.stored(stored))
         if short:
             merge.unite(long.sidecar, short.sidecar)
 
@@ -166,21 +163,21 @@ def _original(name: str, beside: File, copy: File) -> Source:
     return Source(name, "own", beside.sidecar, properties.EVERYTHING, beside.changed > copy.changed)
 
 
-def _find_place(subject: Subject, root: Path) -> tuple[Subject, str]:
-    """The photo's name under `root`: its own, unless another photo has taken that."""
+def _find_place(subject: Subject, root: Path) -> tuple[Subject, File]:
+    """The photo's sidecar under `root`: by its name, unless another photo has taken that."""
     last = subject.annotations[-1]
+    usual = File(place(root, last.file, ".xmp"))
     is_taken = False
     if not subject.path:
         # Search results may be written into the folder that holds their photos.
-        there = Subject(subject.annotations, place(root, last.file, ""))
+        there = Subject(subject.annotations, usual.path.with_suffix(""))
         if there.embedded:
             is_taken = subject.fingerprint not in (None, there.fingerprint)
             subject = subject if is_taken else there
-    usual = File(place(root, last.file, ".xmp"))
     if not is_taken and not subject.is_not_that_of(usual.sidecar):
-        return subject, last.file
-    name = PurePosixPath(last.file)
-    apart = str(name.parent / f"other-{(subject.fingerprint or last.id)[:8]}" / name.name)
-    note = f"another photo has this name, so its sidecar is {place(root, apart, '.xmp')}"
-    print(printable(f"{last.file}: {note}"), file=sys.stderr)
+        return subject, usual
+    folder = usual.path.with_name(f"other-{(subject.fingerprint or last.id)[:8]}")
+    apart = File(folder / f"{usual.path.stem}.xmp")
+    note = f"{last.file}: another photo has this name, so its sidecar is {apart.path}"
+    print(printable(note), file=sys.stderr)
     return subject, apart

@@ -1,6 +1,7 @@
 """A sidecar adds to what a person has, and never hides or undoes it."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -95,6 +96,23 @@ def test_each_collection_replaces_only_its_own(jpeg, out):
     assert answer("place", "dog") == ["cat", "dog"]
     assert answer("subject", "dog") == answer("subject", None) == ["dog"]
     assert answer("subject", "cairn") == ["cairn", "dog"]
+
+
+def test_runs_at_the_same_time_lose_nothing(jpeg, out):
+    def run(name):
+        return write(
+            Outcome("1.jpg", jpeg, labelled_as(name, file="1.jpg", collection=name)), output=out
+        )
+
+    with ThreadPoolExecutor(8) as pool:
+        assert not any(pool.map(run, "abcdefgh"))
+    assert sorted(subjects((out or jpeg.parent) / "1.jpg.xmp")) == list("abcdefgh")
+
+
+def test_a_persons_keyword_keeps_its_spelling(jpeg):
+    edit(jpeg, "-IPTC:Keywords=AC/DC")
+    for _ in range(2):
+        assert lists(annotate(jpeg, None)) == [["AC/DC"]] * 3
 
 
 @pytest.mark.parametrize("removal", REMOVALS)

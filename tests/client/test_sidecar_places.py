@@ -132,6 +132,15 @@ def test_nor_are_two_search_results(fingerprints, tmp_path):
         assert all_subjects(tmp_path) == [["cat"], ["dog"]]
 
 
+@pytest.mark.parametrize("link", ["x.xmp", "x.NEF.XMP"])
+def test_no_link_leads_a_sidecar_outside_the_output_folder(raw, link, tmp_path):
+    outside = shutil.copyfile(RELEASED, tmp_path / "outside.xmp")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / link).symlink_to(outside)
+    assert write(Outcome("x.NEF", raw, annotation(file="x.NEF")), output=tmp_path / "out") == 1
+    assert outside.read_bytes() == RELEASED.read_bytes()
+
+
 def test_a_photo_keeps_its_sidecar_when_retouched_moved_or_tagged(jpeg, tmp_path):
     annotate(jpeg, "cat", tmp_path / "out")
     annotate(photo(jpeg, seed=5), "cairn", tmp_path / "out")

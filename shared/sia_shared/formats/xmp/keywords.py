@@ -111,7 +111,9 @@ def write(packet: Packet, theirs: list[Keyword], ours: list[Keyword]) -> None:
         items = [item for item in present if key(item) in people]
         held = keys(items)
         for keyword in theirs + ours:
-            item = spell(name, keyword)
+            # A person's `Italy/Rome` stays as they typed it, so that tools read it as before.
+            is_typed = len(keyword) == 1 and key(keyword) in people
+            item = keyword[0] if is_typed else spell(name, keyword)
             if held.isdisjoint({key(item), key(keyword)}):
                 items.append(item)
                 held.add(key(item))
