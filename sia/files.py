@@ -29,7 +29,7 @@ RAW_SUFFIX = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 """The suffixes of camera raw files, for `RAW_SUFFIX.fullmatch(path.suffix)`."""
-# Pictures that SIA cannot read. They are sent all the same, so that each is refused by name.
+# Pictures that SIA cannot read. They are kept all the same, so that each is refused by name.
 OTHER_PICTURE_SUFFIX = re.compile(
     r"""\.(pdf | ai | e?ps | svgz? | [ew]mf | cdr | xcf | kra | ora | afphoto | exr | jxr | tga
           | dds | pcx | qoi | p[bgnp]m | ico | x3f | dcm | fits | ecw | sid)""",

@@ -15,6 +15,7 @@ import msgspec
 
 from sia.client.transport import WAIT, Transport, failure
 from sia.files import Photo
+from sia_shared.domain import signatures
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput, TooLarge, Unavailable
 from sia_shared.wire.api import Found, Item, Job, Jobs, Lookup
@@ -62,7 +63,11 @@ class Sender:
             files = {}
             for place, photo in enumerate(photos):
                 try:
-                    files[place] = (photo, stack.enter_context(_open(photo)))
+                    file = stack.enter_context(_open(photo))
+                    signatures.check(file)  # so that a PDF among the photos is never uploaded
+                    files[place] = (photo, file)
+                except BadInput as error:
+                    results[place] = str(error)
                 except OSError as error:
                     results[place] = f"cannot be read: {error.strerror}"
             results |= zip(files, self._submit(list(files.values()), params), strict=True)

@@ -62,6 +62,16 @@ def test_a_messy_folder_is_learned_and_its_faults_reported(system, name, tmp_pat
     assert unicodedata.normalize("NFC", label) == "rosé 赤"
 
 
+def test_a_document_among_the_photos_is_named_and_never_uploaded(system, stripes, tmp_path):
+    folder = patterns.folder(tmp_path / "examples")
+    (folder / "red" / "invoice.pdf").write_bytes(b"%PDF-1.7")
+    sent = []
+    system.client.learn(stripes, folder, each=sent.append)
+    [refused] = [each for each in sent if each.error]
+    assert (refused.photo.file, refused.job) == ("red/invoice.pdf", None)
+    assert refused.error.startswith("PDF files are not supported")
+
+
 def test_learning_again_adds_only_what_is_new(system, stripes, tmp_path):
     sent, folder = [], patterns.folder(tmp_path / "examples", range(6), patterns.COLOURS)
     learned = system.client.learn(stripes, folder, each=sent.append)

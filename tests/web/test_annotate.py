@@ -5,6 +5,8 @@ from lxml import etree
 from playwright.sync_api import expect
 
 from tests import needs
+from tests.extractor import raws
+from tests.extractor.pictures import scene
 
 TIMELINE = "disabled-by-default-devtools.timeline"
 
@@ -62,6 +64,19 @@ def test_a_file_that_has_vanished_fails_alone(visitor, stripes, tmp_path):
     visitor.drop(visitor.photo("red", 10), tmp_path / "gone.jpg")
     visitor.sees("The file cannot be read")
     expect(visitor.page.get_by_title("red-10.jpg")).to_contain_text("Match")
+
+
+def test_a_picture_that_cannot_be_read_is_named_with_its_reason(visitor, stripes, tmp_path):
+    (tmp_path / "plan.pdf").write_bytes(b"%PDF-1.7")
+    (tmp_path / "logo.svg").write_text("<?xml version='1.0'?><svg/>")
+    (tmp_path / "raw.dng").write_bytes(raws.dng(scene()))
+    visitor.open("annotate", stripes)
+    visitor.drop(*(tmp_path / name for name in ("plan.pdf", "logo.svg", "raw.dng")))
+
+    visitor.sees_heading("Finished 3 photos")
+    visitor.button("Failed 2").click()
+    expect(visitor.cards.filter(has_text="plan.pdf")).to_contain_text("PDF files are not supported")
+    expect(visitor.cards.filter(has_text="logo.svg")).to_contain_text("SVG files are not supported")
 
 
 def test_tiff_and_heic_show_as_previews(visitor, stripes):

@@ -1,9 +1,13 @@
 """Tells from a file's first bytes what kind of picture it holds, if any."""
 
 import re
+from typing import IO
+
+from sia_shared.errors import BadInput
 
 HEAD = 2048
 """How many bytes to show: an SVG may open with a long comment."""
+ADVICE = "Export it as JPEG, PNG or TIFF."
 
 READABLE = {
     "JPEG": rb"\xff\xd8\xff",
@@ -42,3 +46,13 @@ _PATTERNS = {kind: re.compile(sign, re.DOTALL) for kind, sign in (READABLE | UNR
 def kind_of(head: bytes) -> str | None:
     """A key of `READABLE` or of `UNREADABLE`."""
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.match(head)), None)
+
+
+def check(file: IO[bytes]) -> str | None:
+    """A key of `READABLE`, or None if the kind is unknown. Refuses a kind in `UNREADABLE`."""
+    file.seek(0)
+    kind = kind_of(file.read(HEAD))
+    file.seek(0)
+    if kind in UNREADABLE:
+        raise BadInput(f"{kind} files are not supported. {ADVICE}")
+    return kind

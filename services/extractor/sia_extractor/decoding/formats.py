@@ -14,7 +14,6 @@ from sia_shared.errors import BadInput
 
 # Pillow reads the rest. These are imported when first needed, since their libraries load slowly.
 READERS = {"TIFF": "tiff", "RAW": "raw", "JXL": "jpegxl", "PSD": "photoshop"}
-ADVICE = "Export it as JPEG, PNG or TIFF."
 
 
 @contextmanager
@@ -36,14 +35,8 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Iterator[Page]:
 
 
 def _recognize(file: BinaryIO) -> str:
-    file.seek(0)
-    head = file.read(signatures.HEAD)
-    file.seek(0)
-    if not head:
+    if kind := signatures.check(file):
+        return kind
+    if not file.read(1):
         raise BadInput("The file is empty.")
-    kind = signatures.kind_of(head)
-    if kind is None:
-        raise BadInput(f"The file is not a supported image. {ADVICE}")
-    if kind in signatures.UNREADABLE:
-        raise BadInput(f"{kind} files are not supported. {ADVICE}")
-    return kind
+    raise BadInput(f"The file is not a supported image. {signatures.ADVICE}")

@@ -8,7 +8,7 @@ const LITTER = whole(
   /@eaDir|@Recycle|@Recently-Snapshot|@__thumb|#recycle|#snapshot/,
   /.*\.(thm|lrdata|part|crdownload|ovr|msk)/,
 );
-// The last two rows are pictures that SIA cannot read. They are sent, to be refused by name.
+// The last two rows are pictures that SIA cannot read. They are kept, to be refused by name.
 const SUFFIX = whole(
   /.*\.(jpe?g|jfif|mpo|png|hei[cf]|hif|avif|webp|gif|tiff?|jp2|j2k|bmp|jxl|ps[db])/,
   /.*\.(3fr|ar[wq]|cr[23w]|dcr|dng|erf|fff|iiq|k25|kdc|mef|mos|mrw|nef|nrw|or[fi]|pef|raf)/,
@@ -16,9 +16,11 @@ const SUFFIX = whole(
   /.*\.(pdf|ai|e?ps|svgz?|[ew]mf|cdr|xcf|kra|ora|afphoto|exr|jxr|tga|dds|pcx|qoi|p[bgnp]m)/,
   /.*\.(ico|x3f|dcm|fits|ecw|sid)/,
 );
+const DOCUMENTS = { PDF: /^%PDF/, PostScript: /^%!PS/ };
 const SIGNATURES = [
+  ...Object.values(DOCUMENTS),
   /^(\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|BM.{12}[\x0c-\x7c]\0\0\0|II[*+]\0|MM\0[*+])/s,
-  /^(\0\0\0\x0c(jP {2}|JXL )|\xff\x4f\xff\x51|\xff\x0a|8BPS|%PDF|%!PS|<svg|#\?(RADIANCE|RGBE))/s,
+  /^(\0\0\0\x0c(jP {2}|JXL )|\xff\x4f\xff\x51|\xff\x0a|8BPS|<svg|#\?(RADIANCE|RGBE))/s,
   /^....ftyp(hei[cxms]|hev[cxms]|m[is]f1|avi[fs]|crx )/s,
   /^(II....HEAPCCDR|FUJIFILM|IIR[OS]|MMOR|IIU\0|\0MRM)/s,
 ];
@@ -43,8 +45,16 @@ export async function photosAmong(files) {
   return files.filter((_, place) => wanted[place]).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
+/** Why a file is not to be sent, or null. A document among the photos is never uploaded. */
+export async function faultOf(file) {
+  const start = await startOf(file);
+  if (start === null) return "the file cannot be read";
+  const [kind] = Object.entries(DOCUMENTS).find(([, signature]) => signature.test(start)) ?? [];
+  return kind ? `${kind} files are not supported. Export it as JPEG, PNG or TIFF.` : null;
+}
+
 /** A file's first bytes, or null if it cannot be read. */
-export async function startOf(file) {
+async function startOf(file) {
   // A file that has vanished claims to be empty, and an empty slice of it reads without fault.
   const bytes = await (file.size ? file.slice(0, 18) : file).arrayBuffer().catch(() => null);
   return bytes && String.fromCharCode(...new Uint8Array(bytes));

@@ -1,6 +1,6 @@
 // Sends any number of photos in batches, and collects the results as they end.
 
-import { startOf } from "./files.js";
+import { faultOf } from "./files.js";
 import { Problem, call, cause, ended, route } from "./http.js";
 
 // A browser opens six connections to a host: two for these, three for previews, one to spare.
@@ -55,12 +55,9 @@ export class Upload {
     while (this.#batches.length) {
       const [batch, params] = this.#batches.shift();
       // One file that cannot be read would break off the whole request.
-      const starts = await Promise.all(batch.map(({ file }) => startOf(file)));
-      const photos = batch.filter((_, place) => starts[place] !== null);
-      this.#fail(
-        batch.filter((photo) => !photos.includes(photo)),
-        "the file cannot be read",
-      );
+      const faults = await Promise.all(batch.map(({ file }) => faultOf(file)));
+      faults.forEach((fault, place) => fault && this.#fail([batch[place]], fault));
+      const photos = batch.filter((_, place) => !faults[place]);
       if (photos.length) await this.#send(photos, params);
     }
   }
