@@ -9,7 +9,8 @@ from tests.extractor import jpegxl
 from tests.extractor.pictures import P3, SRGB_CURVE, box, exif, gap, in_space, profile, saved, scene
 
 RGB = np.asarray(scene())
-XMP = b"""<RDF><Description xmlns:dc="http://purl.org/dc/elements/1.1/">
+XMP = b"""<RDF xmlns="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<Description xmlns:dc="http://purl.org/dc/elements/1.1/">
 <dc:creator><Seq><li>A. Painter</li></Seq></dc:creator></Description></RDF>"""
 
 

@@ -2,6 +2,7 @@ import json
 import struct
 import subprocess
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from PIL.ExifTags import GPS, IFD, Base
@@ -10,6 +11,7 @@ from sia_extractor.decode import decode
 from sia_shared.domain.annotation import Metadata
 from tests import needs
 from tests.extractor.pictures import exif, gap, saved, scene
+from tests.shared.photos import photo
 
 pytestmark = pytest.mark.filterwarnings("ignore:::PIL")
 
@@ -44,7 +46,16 @@ def test_date_photographer_camera_and_place_are_read(format):
         photographer="A. Painter",
         camera="Acme Box 2",
         gps=(-33.86, -70.5),
+        fingerprint=ANY,
     )
+
+
+def test_keywords_caption_and_fingerprint_are_those_of_the_whole_file(tmp_path):
+    data = photo(tmp_path / "1.jpg", "-IPTC:Keywords=trip", "-XMP:Description=Us").read_bytes()
+    facts = decode(data, box=(1, 1, 9, 9)).metadata
+    assert (facts.keywords, facts.captions) == ((("trip",),), {"x-default": "Us"})
+    assert facts.fingerprint == decode(photo(tmp_path / "2.jpg").read_bytes()).metadata.fingerprint
+    assert facts.fingerprint
 
 
 @pytest.mark.parametrize(
@@ -142,7 +153,7 @@ def test_text_becomes_one_short_printable_line():
     ],
 )
 def test_blank_and_impossible_values_are_left_out(tags):
-    assert read(tags) == Metadata(width=120, height=80, format="JPEG")
+    assert read(tags) == Metadata(width=120, height=80, format="JPEG", fingerprint=ANY)
 
 
 @pytest.mark.parametrize("format", TAGGED_FORMATS[:-1])

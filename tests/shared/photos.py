@@ -13,7 +13,7 @@ from PIL import Image
 
 from tests.needs import program
 
-pillow_heif.register_heif_opener()
+pillow_heif.register_heif_opener(decode_threads=1, thumbnails=False)  # as the extractor does
 
 
 def photo(path, *edits, seed=0, **options):

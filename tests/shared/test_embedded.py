@@ -1,10 +1,13 @@
 import io
 import random
+from pathlib import Path
 
 import pytest
 
 from sia_shared.domain.annotation import Metadata
 from sia_shared.formats import embedded, render
+from tests.extractor import raws
+from tests.extractor.pictures import scene
 from tests.shared.annotations import annotation
 from tests.shared.photos import edit, photo
 
@@ -26,6 +29,22 @@ def test_xmp_is_found_and_leaves_the_fingerprint_as_it_was(suffix, tmp_path):
     assert found.captions == {"x-default": "Our trip"}
     other = said(photo(tmp_path / f"2.{suffix}", seed=1).read_bytes())
     assert found.fingerprint == plain.fingerprint != other.fingerprint
+
+
+@pytest.mark.parametrize("make", [raws.nef, raws.arw, raws.orf, raws.cr2])
+def test_so_it_is_in_raw_files(make, tmp_path):
+    path, other = tmp_path / f"1.{make.__name__}", scene().rotate(180)
+    path.write_bytes(make(scene(), scene()))
+    plain = said(path.read_bytes())
+    edit(path, "-m", "-XMP:Subject=Zoë")
+    found = said(path.read_bytes())
+    assert found.keywords == (("Zoë",),)
+    assert found.fingerprint == plain.fingerprint != said(make(other, other)).fingerprint
+
+
+def test_fingerprints_stay_as_sidecars_have_stored_them():
+    sample = Path(__file__).parents[2] / "sia/samples/dog.jpg"
+    assert said(sample.read_bytes()).fingerprint == "8dff3a6bf89f5905"
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])

@@ -12,6 +12,7 @@ from sia_extractor.decoding.orientation import Bounds, Size
 from sia_extractor.decoding.page import Wanted
 from sia_shared.domain.annotation import Box, Metadata
 from sia_shared.errors import BadInput
+from sia_shared.formats import embedded
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def decode(
         full_size = full_size or size
         bounds = strips.rescale(_clip(box, full_size), full_size, size)
         pixels = opened.read(opened.orientation.to_stored(bounds, size), side)
-    facts = metadata.collect(opened, page, full_size)
+    facts = metadata.collect(opened, page, full_size, embedded.read(file))
     return Picture(opened.orientation.to_upright(pixels), facts, file_size)
 
 

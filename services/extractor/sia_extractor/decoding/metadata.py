@@ -2,50 +2,35 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-from lxml import etree
 from PIL.ExifTags import GPS, IFD, Base
 
 from sia_extractor.decoding import dates
 from sia_extractor.decoding.orientation import Size
-from sia_extractor.decoding.page import DAMAGE, Page
+from sia_extractor.decoding.page import DAMAGE, Exif, Page
 from sia_shared.domain import iptc
 from sia_shared.domain.annotation import Metadata
-
-Exif = dict[int, Any]
+from sia_shared.formats.embedded import Embedded
 
 LONGEST_TEXT = 200
 
-XMP_PARSER = etree.XMLParser(resolve_entities=False)
-XMP_CREATORS = ".//{http://purl.org/dc/elements/1.1/}creator//{*}li"
-XMP_TAKEN = "{http://ns.adobe.com/exif/1.0/}DateTimeOriginal"
-XMP_CREATED = "{http://ns.adobe.com/photoshop/1.0/}DateCreated"
-XMP_DIGITIZED = "{http://ns.adobe.com/xap/1.0/}CreateDate"
 
-
-def collect(page: Page, number: int, size: Size) -> Metadata:
-    exif, xmp, fields = page.tags.exif, _parse(page.tags.xmp), iptc.read(page.tags.iptc)
-    creators = _line("; ".join(li.text for li in xmp.iterfind(XMP_CREATORS) if li.text))
-    bylines = _line("; ".join(fields.get(iptc.BYLINE, [])))
-    return Metadata(
+def collect(page: Page, number: int, size: Size, written: Embedded) -> Metadata:
+    exif = page.exif
+    creators = _line("; ".join(written.creators))
+    bylines = _line("; ".join(written.records.get(iptc.BYLINE, [])))
+    facts = Metadata(
         width=size[0],
         height=size[1],
         format=page.format,
         page=number,
         pages=page.count,
-        date=_date(exif, xmp, fields),
+        date=_date(exif, written),
         photographer=creators or _text(exif.get(Base.Artist)) or bylines or None,
         camera=_camera(exif) or None,
         gps=_position(exif.get(IFD.GPSInfo, {})),
     )
-
-
-def _parse(packet: bytes) -> etree._Element:
-    if packet:
-        with suppress(*DAMAGE):
-            return etree.fromstring(packet.rstrip(b"\0"), XMP_PARSER)
-    return etree.Element("nothing")
+    return written.add_to(facts)
 
 
 def _text(value: object) -> str:
@@ -60,10 +45,10 @@ def _line(text: str) -> str:
     return " ".join("".join(letters).split())[:LONGEST_TEXT]
 
 
-def _date(exif: Exif, xmp: etree._Element, fields: dict[int, list[str]]) -> str | None:
+def _date(exif: Exif, written: Embedded) -> str | None:
     """When the photo was taken. The date of the last change serves only if there is no other."""
     stated = False
-    for text, zone in _dates_taken(exif, xmp, fields):
+    for text, zone in _dates_taken(exif, written):
         if moment := dates.iso(text, zone):
             return moment
         stated |= bool(text)
@@ -72,22 +57,19 @@ def _date(exif: Exif, xmp: etree._Element, fields: dict[int, list[str]]) -> str 
     return dates.iso(_text(exif.get(Base.DateTime)), _text(exif.get(Base.OffsetTime)))
 
 
-def _dates_taken(
-    exif: Exif, xmp: etree._Element, fields: dict[int, list[str]]
-) -> Iterator[tuple[str, str]]:
+def _dates_taken(exif: Exif, written: Embedded) -> Iterator[tuple[str, str]]:
     """Each date with its time zone, the best first."""
+    fields = written.records
     yield _text(exif.get(Base.DateTimeOriginal)), _text(exif.get(Base.OffsetTimeOriginal))
-    yield _property(xmp, XMP_TAKEN), ""
-    yield _property(xmp, XMP_CREATED), ""
+    yield _property(written, "exif:DateTimeOriginal"), ""
+    yield _property(written, "photoshop:DateCreated"), ""
     yield _line(" ".join(fields.get(iptc.DATE, []) + fields.get(iptc.TIME, []))), ""
     yield _text(exif.get(Base.DateTimeDigitized)), _text(exif.get(Base.OffsetTimeDigitized))
-    yield _property(xmp, XMP_DIGITIZED), ""
+    yield _property(written, "xmp:CreateDate"), ""
 
 
-def _property(xmp: etree._Element, name: str) -> str:
-    """A simple property of the photo, which XMP writes as an attribute or as an element."""
-    descriptions = (each for rdf in xmp.iter("{*}RDF") for each in rdf.iterfind("{*}Description"))
-    return _line(next(filter(None, (d.get(name) or d.findtext(name) for d in descriptions)), ""))
+def _property(written: Embedded, name: str) -> str:
+    return _line(next(iter(written.packet.texts(name)), "")) if written.packet else ""
 
 
 def _camera(exif: Exif) -> str:

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from sia_extractor.decoding.orientation import Bounds, Orientation, Size
 from sia_shared.errors import BadInput, TooLarge
 
 Pixels = NDArray[np.uint8]
+Exif = dict[int, Any]
+"""The main tags and the camera's, with the GPS tags under `IFD.GPSInfo`."""
 
 # Rows cost memory of their own, so a count of pixels alone does not bound it.
 MAX_SIDE = 1_000_000
@@ -32,15 +34,6 @@ DAMAGE = (
 
 
 @dataclass(frozen=True)
-class Tags:
-    """`exif` has the main tags and the camera's, with the GPS tags under `IFD.GPSInfo`."""
-
-    exif: dict[int, Any] = field(default_factory=dict)
-    xmp: bytes = b""
-    iptc: bytes = b""
-
-
-@dataclass(frozen=True)
 class Page:
     """One of a file's `count` pictures.
 
@@ -51,7 +44,7 @@ class Page:
     format: str
     size: Size
     orientation: Orientation
-    tags: Tags
+    exif: Exif
     read: Callable[[Bounds, int], Pixels]
     count: int = 1
 

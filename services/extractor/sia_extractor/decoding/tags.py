@@ -1,14 +1,14 @@
-"""Reads the blocks of EXIF, XMP and IPTC tags out of a file. A broken block is left out."""
+"""Reads the block of EXIF tags out of a file. A broken block is left out."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 from PIL.ImageFile import ImageFile
 
-from sia_extractor.decoding.page import DAMAGE, Tags
+from sia_extractor.decoding.page import DAMAGE, Exif
 
 MAIN_TAGS = (
     Base.Orientation,
@@ -18,27 +18,24 @@ MAIN_TAGS = (
     Base.DateTime,
     Base.DateTimeOriginal,  # where raw files that follow TIFF/EP have it
 )
-IPTC_RESOURCE = 1028
-"""The number of the IPTC block among Photoshop's resources, which JPEG files also use."""
 
 
-def of_image(image: ImageFile) -> Tags:
-    iptc = image.info.get("photoshop", {}).get(IPTC_RESOURCE, b"")
-    return Tags(_exif(image.getexif), image.info.get("xmp") or b"", iptc)
+def of_image(image: ImageFile) -> Exif:
+    return _exif(image.getexif)
 
 
-def exif_in_block(block: bytes) -> dict[int, Any]:
+def exif_in_block(block: bytes) -> Exif:
     return _exif(lambda: _parse(block))
 
 
-def first_directory(block: bytes) -> dict[int, Any]:
+def first_directory(block: bytes) -> Exif:
     """All the tags of a block's first directory, whatever their kind."""
     with suppress(*DAMAGE):
         return dict(_parse(block))
     return {}
 
 
-def exif_in_tiff(file: BinaryIO, offset: int, byte_order: str, big: bool) -> dict[int, Any]:
+def exif_in_tiff(file: BinaryIO, offset: int, byte_order: str, big: bool) -> Exif:
     """The tags of the directory at `offset` in a file that is laid out like a TIFF."""
 
     def load() -> Image.Exif:
@@ -56,8 +53,8 @@ def _parse(block: bytes) -> Image.Exif:
     return exif
 
 
-def _exif(load: Callable[[], Image.Exif]) -> dict[int, Any]:
-    tags: dict[int, Any] = {}
+def _exif(load: Callable[[], Image.Exif]) -> Exif:
+    tags: Exif = {}
     with suppress(*DAMAGE):
         exif = load()
         tags |= {tag: exif[tag] for tag in MAIN_TAGS if tag in exif}

@@ -1,6 +1,8 @@
 """Walks TIFF, and the raw formats that are built on it."""
 
 import logging
+from collections.abc import Iterator
+from itertools import chain
 from typing import BinaryIO
 
 from PIL.ExifTags import Base
@@ -15,15 +17,18 @@ PANASONIC_JPEG = 46
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
 
-def parse(file: BinaryIO) -> TiffFile:
+def families(file: BinaryIO) -> Iterator[list[TiffPage]]:
+    """Each main directory, followed by those that it points to."""
     file.seek(0)
     # As these kinds, it would give frames that have no tags of their own.
-    return TiffFile(file, name="", is_lsm=False, is_ndpi=False, is_scanimage=False)
+    parsed = TiffFile(file, name="", is_lsm=False, is_ndpi=False, is_scanimage=False)
+    for main in (each.aspage() for each in parsed.pages):
+        yield [main, *(each.aspage() for each in main.pages or ())]
 
 
 def walk(blocks: Blocks) -> None:
-    pages = parse(blocks.whole.file).pages
-    tags = pages.first.tags
+    pages = list(chain.from_iterable(families(blocks.whole.file)))
+    tags = pages[0].tags
 
     def content(code: int) -> tuple[int, int]:
         return (tag.valueoffset, tag.valuebytecount) if (tag := tags.get(code)) else (0, 0)
@@ -35,11 +40,10 @@ def walk(blocks: Blocks) -> None:
     if PANASONIC_JPEG in tags:
         segments.jpeg(blocks, content(PANASONIC_JPEG)[0])
         return
-    for main in (each.aspage() for each in pages):
-        for page in (main, *(each.aspage() for each in main.pages or ())):
-            # Editors draw a raw file's reduced pictures again when its settings change.
-            if not page.is_reduced:
-                _add_picture(blocks, page)
+    for page in pages:
+        # Editors draw a raw file's reduced pictures again when its settings change.
+        if not page.is_reduced:
+            _add_picture(blocks, page)
 
 
 def _add_picture(blocks: Blocks, page: TiffPage) -> None:

@@ -18,7 +18,7 @@ from PIL.ExifTags import Base
 
 from sia_extractor.decoding import cicp, srgb, strips, tags
 from sia_extractor.decoding.orientation import Bounds, Orientation
-from sia_extractor.decoding.page import DAMAGE, Page, Pixels, Tags, Wanted
+from sia_extractor.decoding.page import DAMAGE, Exif, Page, Pixels, Wanted
 from sia_shared.domain.chunks import LARGEST_CONTENT, Chunk
 from sia_shared.errors import BadInput
 
@@ -109,7 +109,7 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Page:
 
     # The format's own orientation overrules the one in EXIF.
     orientation = Orientation.of({Base.Orientation: info.orientation})
-    return Page("JXL", (info.width, info.height), orientation, _tags(file), read, max(count, 1))
+    return Page("JXL", (info.width, info.height), orientation, _exif(file), read, max(count, 1))
 
 
 @contextmanager
@@ -160,16 +160,15 @@ def _encoded(light: NDArray[Any], profile: bytes) -> Pixels:
     return pixels
 
 
-def _tags(file: BinaryIO) -> Tags:
-    blocks: dict[bytes, bytes] = {}
+def _exif(file: BinaryIO) -> Exif:
     whole = Chunk.whole(file)
     for box in whole.children() if whole.read(1) == b"\0" else ():  # or it is a bare codestream
-        kind = box.read(4) if box.kind == b"brob" else box.kind
-        if kind in (b"Exif", b"xml ") and kind not in blocks:
+        is_packed = box.kind == b"brob" and box.read(4) == b"Exif"
+        if is_packed or box.kind == b"Exif":
             with suppress(*DAMAGE):
-                blocks[kind] = box.read() if kind == box.kind else _unpack(box.after(4).read())
-    exif = blocks.get(b"Exif", b"")
-    return Tags(tags.exif_in_block(exif[4 + int.from_bytes(exif[:4]) :]), blocks.get(b"xml ", b""))
+                block = _unpack(box.after(4).read()) if is_packed else box.read()
+                return tags.exif_in_block(block[4 + int.from_bytes(block[:4]) :])
+    return {}
 
 
 def _unpack(brotli: bytes) -> bytes:

@@ -18,7 +18,7 @@ from PIL import Image
 from sia_extractor.decoding import cicp, srgb, strips, tags
 from sia_extractor.decoding.flatten import Flattener
 from sia_extractor.decoding.orientation import Bounds, Orientation
-from sia_extractor.decoding.page import Page, Pixels, Tags, Wanted
+from sia_extractor.decoding.page import Page, Pixels, Wanted
 from sia_shared.domain.chunks import Chunk
 from sia_shared.errors import BadInput
 
@@ -26,8 +26,8 @@ from sia_shared.errors import BadInput
 MODES = {0: "L", 1: "L", 2: "P", 3: "RGB", 4: "CMYK", 7: "L", 8: "L", 9: "LAB"}
 MULTICHANNEL = 7
 SAMPLES = {1: "u1", 8: "u1", 16: ">u2", 32: ">f4"}
-PROFILE, VERSION_INFO, EXIF, XMP = 1039, 1057, 1058, 1060
-RESOURCES = (tags.IPTC_RESOURCE, PROFILE, VERSION_INFO, EXIF, XMP)
+PROFILE, VERSION_INFO, EXIF = 1039, 1057, 1058
+RESOURCES = (PROFILE, VERSION_INFO, EXIF)
 RAW, PACKBITS = 0, 1
 
 
@@ -108,9 +108,8 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Page:
         return cicp.convert(pixels, None if depth == 32 else profile)
 
     exif = tags.exif_in_block(resources.get(EXIF, b""))
-    found = Tags(exif, resources.get(XMP, b""), resources.get(tags.IPTC_RESOURCE, b""))
     # Photoshop stores pixels upright, whatever the EXIF that it carries along says.
-    return Page("PSD", (width, height), Orientation(), found, read)
+    return Page("PSD", (width, height), Orientation(), exif, read)
 
 
 def _strip(

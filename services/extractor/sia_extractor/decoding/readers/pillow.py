@@ -62,7 +62,7 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Page:
     if image.format in ("PNG", "TIFF"):
         # A PNG's tags may follow its pixels. Loading a TIFF applies and removes its orientation.
         image.load()
-    found = tags.of_image(image)
+    exif = tags.of_image(image)
 
     def read(bounds: Bounds, side: int) -> Pixels:
         loaded, scale = _load(image, file, strips.reduction(bounds, side))
@@ -71,7 +71,7 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Page:
         pixels = strips.cut(lambda part: flatten(loaded.crop(part)), bounds, side)
         return cicp.convert(pixels, image.info.get("icc_profile"), codes)
 
-    return Page(str(image.format), image.size, Orientation.of(found.exif), found, read, count)
+    return Page(str(image.format), image.size, Orientation.of(exif), exif, read, count)
 
 
 def open_image(file: BinaryIO, wanted: Wanted) -> ImageFile:

@@ -26,8 +26,8 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Page:
     if size is None:
         raise _refusal()
     wanted.check_size(size)
-    tags = contents.tags()
-    orientation = Orientation.of(tags.exif)
+    exif = contents.exif()
+    orientation = Orientation.of(exif)
     if sensor and any(sensor.orientation):  # LibRaw also knows the makers' own tags
         orientation = sensor.orientation
 
@@ -51,7 +51,7 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Page:
             raise _refusal()
         return pixels
 
-    return Page("RAW", size, orientation, tags, read)
+    return Page("RAW", size, orientation, exif, read)
 
 
 def _refusal() -> BadInput:

@@ -15,7 +15,7 @@ from tifffile import COMPRESSION, PHOTOMETRIC, TiffPage
 
 from sia_extractor.decoding import strips, tags
 from sia_extractor.decoding.orientation import Bounds, Orientation, Size
-from sia_extractor.decoding.page import DAMAGE, Page, Pixels, Tags, Wanted
+from sia_extractor.decoding.page import DAMAGE, Exif, Page, Pixels, Wanted
 from sia_extractor.decoding.readers import directories, pillow
 from sia_extractor.decoding.readers.tiff_colours import Rendering
 from sia_shared.domain.chunks import Chunk
@@ -24,7 +24,7 @@ from sia_shared.errors import TooLarge
 # The boxes of a CR3 file.
 CANON_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 CANON_PREVIEW = bytes.fromhex("eaf42b5e1c984b88b9fbb7dc406e4d16")
-XMP = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+
 
 JPEG_START = b"\xff\xd8\xff"
 # A lossless or 12-bit JPEG holds sensor data, and Pillow refuses it.
@@ -56,7 +56,7 @@ class Contents:
         """The size of the picture by the file's own tags, which a preview's are not."""
         sensors = filter(directories.holds_sensor_data, self._directories)
         sizes = [(each.imagewidth, each.imagelength) for each in sensors]
-        exif = self._own_tags.exif
+        exif = self._own_exif
         match exif.get(Base.ExifImageWidth), exif.get(Base.ExifImageHeight):
             case int(width), int(height) if not sizes:
                 return width, height
@@ -81,23 +81,19 @@ class Contents:
                 best = found
         return best
 
-    def tags(self) -> Tags:
-        own = self._own_tags
+    def exif(self) -> Exif:
+        own = self._own_exif
         # Fujifilm has its tags in the preview, and Panasonic some of them.
-        in_preview = not own.exif or any(each.imagewidth == 0 for each in self._directories[:1])
+        in_preview = not own or any(each.imagewidth == 0 for each in self._directories[:1])
         if in_preview and self._largest:
-            other = self._largest.tags
-            exif = other.exif | {tag: value for tag, value in own.exif.items() if value}
-            return Tags(exif, own.xmp or other.xmp, own.iptc or other.iptc)
+            return self._largest.exif | {tag: value for tag, value in own.items() if value}
         return own
 
     @cached_property
-    def _own_tags(self) -> Tags:
+    def _own_exif(self) -> Exif:
         if self._is_cr3:
-            return self._cr3_tags()
-        return (
-            directories.tags_of(self._file, self._directories[0]) if self._directories else Tags()
-        )
+            return self._cr3_exif()
+        return directories.exif_of(self._file, self._directories[0]) if self._directories else {}
 
     def _was_cropped(self) -> bool:
         """Whether it is a DNG in which an editor may have drawn the previews anew, cropped."""
@@ -153,7 +149,7 @@ class Contents:
     def _open(self, jpeg: bytes) -> Page:
         return pillow.open_page(io.BytesIO(jpeg), self._wanted)
 
-    def _cr3_tags(self) -> Tags:
+    def _cr3_exif(self) -> Exif:
         """The main tags, the camera's and the GPS tags each have a box."""
         whole = Chunk.whole(self._file)
         boxes = (box for moov in whole.find(b"moov") for box in _with_id(moov, CANON_TAGS))
@@ -161,12 +157,11 @@ class Contents:
         main, camera, gps = (
             tags.first_directory(blocks.get(kind, b"")) for kind in (b"CMT1", b"CMT2", b"CMT4")
         )
-        xmp = next((box.read() for box in _with_id(whole, XMP)), b"")
-        return Tags(camera | main | {IFD.GPSInfo: gps}, xmp)
+        return camera | main | {IFD.GPSInfo: gps}
 
 
 def _bare(size: Size, read: Callable[[Bounds, int], Pixels]) -> Page:
-    return Page("RAW", size, Orientation(), Tags(), read)
+    return Page("RAW", size, Orientation(), {}, read)
 
 
 def _with_id(parent: Chunk, uuid: bytes) -> Iterator[Chunk]:

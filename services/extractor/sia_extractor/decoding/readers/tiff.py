@@ -41,12 +41,12 @@ def open_page(file: BinaryIO, wanted: Wanted) -> Page:
     size = picture.imagewidth, picture.imagelength
     wanted.check_size(size)
     main = families[number][0]
-    tags = directories.tags_of(file, main)
+    exif = directories.exif_of(file, main)
     if picture is main and _is_plain(picture):
         page = pillow.open_page(file, replace(wanted, page=number + 1))
-        return replace(page, tags=tags, count=len(pages))
+        return replace(page, exif=exif, count=len(pages))
     read = Rendering(picture, wanted).read
-    return Page("TIFF", size, Orientation.of(tags.exif), tags, read, len(pages))
+    return Page("TIFF", size, Orientation.of(exif), exif, read, len(pages))
 
 
 def _is_plain(picture: TiffPage) -> bool:
