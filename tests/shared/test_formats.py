@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import re
 import tracemalloc
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -11,7 +13,7 @@ from rdflib.namespace import DCTERMS, FOAF
 
 from sia_shared.domain.annotation import Annotation, Metadata, Template
 from sia_shared.errors import BadInput
-from sia_shared.formats import render
+from sia_shared.formats import FORMATS, render
 from tests.shared.annotations import AWKWARD, NS, annotation, labelled_as, region
 
 OA = Namespace("http://www.w3.org/ns/oa#")
@@ -149,6 +151,11 @@ def test_memory_does_not_grow_with_the_number_of_annotations(name):
         return most
 
     assert peak(1000) < peak(250) + 200_000
+
+
+def test_the_manual_lists_every_format():
+    manual = (Path(__file__).parents[2] / "docs/outputs.md").read_text().split("\n## ")[0]
+    assert set(re.findall(r"^\| \[?`(\w+)`", manual, re.MULTILINE)) == {"table", *FORMATS}
 
 
 def test_an_unknown_format_lists_the_known_ones():
