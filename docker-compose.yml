@@ -3,6 +3,7 @@ name: sia
 
 x-environment: &environment
   SIA_REDIS_URL: redis://:${REDIS_PASSWORD:?set it to random letters and digits}@redis:6379
+  SIA_DATABASE_URL: postgresql://sia:${POSTGRES_PASSWORD:-${REDIS_PASSWORD}}@postgres:5432/sia
 
 x-checks: &checks
   interval: 30s
@@ -19,16 +20,34 @@ x-service: &service
   environment: *environment
   volumes: ["blobs:/data"]
   depends_on:
+    postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
 
 services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: sia
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-${REDIS_PASSWORD}}
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      <<: *checks
+      interval: 5s
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, sia]
+
   redis:
     image: redis:8
+    user: redis
     restart: unless-stopped
-    command: >-
-      redis-server --requirepass ${REDIS_PASSWORD}
-      --appendonly yes --appendfsync always --maxmemory-policy noeviction --save ""
-      --hash-max-listpack-value 256
+    # Redis writes nothing to its volume, unless that holds format 1's data to upgrade.
+    command:
+      - sh
+      - -c
+      - >-
+        exec redis-server --requirepass ${REDIS_PASSWORD} --maxmemory-policy noeviction --save ""
+        --appendonly $$(test -d appendonlydir && echo yes || echo no)
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
     volumes: ["redis:/data"]
@@ -71,4 +90,5 @@ services:
 
 volumes:
   blobs:
+  postgres:
   redis:

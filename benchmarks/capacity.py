@@ -1,6 +1,6 @@
 """What one system carries, and what each job costs it: `python -m benchmarks.capacity [PART...]`.
 
-The parts are `backlog`, `saturated`, `ledger`, `scaling` and `limits`. They need two idle cores.
+The parts are `backlog`, `saturated`, `stores`, `scaling` and `limits`. They need two idle cores.
 """
 
 import io
@@ -8,27 +8,27 @@ import itertools
 import random
 import resource
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from benchmarks.chaos import NAME, UPLOAD, VICTIMS, feed, feed_end, open_jobs, send
+from benchmarks.chaos import send
+from benchmarks.systems import NAME, UPLOAD, family, feed, feed_end, open_jobs, place
 from benchmarks.traffic import Traffic
 from sia.client.transport import Transport
+from sia.system.home import Home
+from sia_shared.queue.queues import stream
 from sia_shared.settings import GB, MB
-from sia_shared.wire.work import SERVICES
+from sia_shared.wire.messages import SERVICES
 from tests.durability.parts import service
 from tests.durability.test_limits import png_claiming
-from tests.harness import up
 from tests.needs import DATA
 
 BACKLOG, SINGLES, WARM_UP, SCALING = 20_000, 200, 2_000, 2_000
-BATCH, CLIENTS = 32, 16
+BATCH = 32
 
 
 def distinct_photos():
@@ -41,14 +41,14 @@ def distinct_photos():
 
 
 @contextmanager
-def learned(extractors):
+def learned(extractors, database="sqlite"):
     with (
-        tempfile.TemporaryDirectory() as home,
-        up(Path(home), "--extractors", extractors) as system,
+        place(database) as where,
+        where.up("--extractors", extractors) as system,
         closing(Transport(system.url, None, 120, True)) as transport,
     ):
-        system.client.learn(NAME, DATA / "dogs30/examples")
-        yield system, transport
+        system.client.learn(NAME, DATA / "dogs30/examples", profile="fast")
+        yield system, transport, where
 
 
 def upload(transport, photos, count, batch=BATCH):
@@ -57,14 +57,9 @@ def upload(transport, photos, count, batch=BATCH):
         return sum(map(len, pool.map(lambda files: send(transport, files), batches)))
 
 
-def drain(database, to=0):
-    while open_jobs(database) > to:
+def drain(system, to=0):
+    while open_jobs(system) > to:
         time.sleep(0.5)
-
-
-def family(system, name):
-    process = service(system, name)
-    return [process, *process.children(recursive=True)]
 
 
 @contextmanager
@@ -79,9 +74,15 @@ def suspended(processes):
             process.resume()
 
 
-def cpu_seconds(system):
-    """User and system time, with that of ended children such as Redis's log rewrites."""
-    return {name: sum(sum(p.cpu_times()[:4]) for p in family(system, name)) for name in VICTIMS}
+def cpu_seconds(system, postgres=None):
+    """User and system time, with that of ended children."""
+    families = {name: family(system, name) for name in ("redis", "gateway", *SERVICES)}
+    families |= {"postgresql": postgres.family()} if postgres else {}
+    return {name: sum(sum(p.cpu_times()[:4]) for p in each) for name, each in families.items()}
+
+
+def redis_bytes(system):
+    return system.backend.queues.redis.info()["used_memory"]
 
 
 def megabytes(system):
@@ -89,45 +90,43 @@ def megabytes(system):
 
 
 @contextmanager
-def costs(system, title):
+def costs(system, title, postgres=None):
     """Reports CPU a job for the uploads made in the block, each read once from the feed."""
-    database = system.redis()
-    cursor, before = feed_end(database), cpu_seconds(system)
-    yield
-    drain(database)
+    cursor, before, each = feed_end(system), cpu_seconds(system, postgres), {}
+    yield each
+    drain(system)
     states = [job.state for job in feed(system.client, cursor)]
     assert set(states) == {"done"}
-    each = {name: (now - before[name]) / len(states) for name, now in cpu_seconds(system).items()}
+    for name, now in cpu_seconds(system, postgres).items():
+        each[name] = (now - before[name]) / len(states)
     print(f"CPU a job, {len(states):,} {title}:")
     for name, seconds in each.items():
-        print(f"  {name:10}{seconds * 1000:6.2f} ms, feeds {each['extractor'] / seconds:.0f}")
+        print(f"  {name:11}{seconds * 1000:6.2f} ms, feeds {each['extractor'] / seconds:.0f}")
 
 
 def backlog():
     photos = distinct_photos()
-    with learned(extractors=2) as (system, transport):
-        database, empty = system.redis(), system.redis().info()["used_memory"]
+    with learned(extractors=2) as (system, transport, _):
         upload(transport, photos, WARM_UP)
-        drain(database)
-        memory = [megabytes(system)]
+        drain(system)
+        memory, empty = [megabytes(system)], redis_bytes(system)
         with costs(system, f"uploads in batches of {BATCH}"):
             waits = []
             while len(waits) < SINGLES:
-                if open_jobs(database) < BACKLOG + 200:
+                if open_jobs(system) < BACKLOG + 200:
                     upload(transport, photos, 512)
                     continue
                 (file, photo), start = next(photos), time.monotonic()
                 system.client.annotate(photo, NAME, file=file)
                 waits.append((time.monotonic() - start) * 1000)
                 time.sleep(random.uniform(0, 0.1))
-            drain(database, to=BACKLOG // 2)
+            size = (redis_bytes(system) - empty) / open_jobs(system)
+            drain(system, to=BACKLOG // 2)
             memory.append(megabytes(system))
         memory.append(megabytes(system))
-        stored = system.client.collection(NAME).annotations
-        size = (database.info()["used_memory"] - empty) / stored
         median, high = np.percentile(waits, [50, 95])
         print(f"a single upload behind {BACKLOG:,}: median {median:.0f} ms, 95% {high:.0f} ms")
-        print(f"Redis: {size:.0f} bytes an annotation with its job, over {stored:,}")
+        print(f"Redis: {size:.0f} bytes a waiting job")
         print(f"resident MB after {WARM_UP:,} images, {BACKLOG // 2:,} before the end, at the end:")
         for name in SERVICES:
             print(f"  {name:10}", *(f"{sample[name]:7.1f}" for sample in memory))
@@ -136,42 +135,47 @@ def backlog():
 def saturated():
     """Ranker and annotator each meet a backlog, as at their limit, where batches are full."""
     photos = distinct_photos()
-    with learned(extractors=2) as (system, transport):
-        database = system.redis()
+    with learned(extractors=2) as (system, transport, _):
         with costs(system, "uploads, one a request"):
             upload(transport, photos, 500, batch=1)
         stages = {"rank": service(system, "ranker"), "annotate": service(system, "annotator")}
         with suspended(stages.values()), costs(system, "uploads, a stage at a time"):
             count = upload(transport, photos, SCALING)
             for queue, process in stages.items():
-                while database.llen(f"sia:ready:{queue}:bulk") < count:
+                while system.backend.queues.redis.xlen(stream(queue, "bulk")) < count:
                     time.sleep(0.5)
                 process.resume()
 
 
-def ledger():
-    """Redis's CPU a job when it is kept busy, which two real extractors are far from doing."""
-    with learned(extractors=1) as (system, _):
-        file, photo = next(distinct_photos())
+def stores():
+    """The CPU a job of PostgreSQL and of Redis when kept busy, as two extractors cannot do."""
+    with learned(extractors=2, database="postgresql") as (system, transport, where):
+        photos = distinct_photos()
+        upload(transport, photos, 64)
+        drain(system)
+        with costs(system, f"uploads in batches of {BATCH}", where.postgres) as each:
+            upload(transport, photos, 1000)
+        file, photo = next(photos)
         model = system.client.annotate(photo, NAME, file=file).id
-        workers = [service(system, name) for name in SERVICES]
-        with suspended(workers), ThreadPoolExecutor(CLIENTS) as pool:
-            traffic, before = Traffic(system, model), cpu_seconds(system)["redis"]
-            start, jobs = time.monotonic(), sum(pool.map(traffic.round, range(300)))
-            each = (cpu_seconds(system)["redis"] - before) / jobs * 1000
-            rate = jobs / (time.monotonic() - start)
-        assert not open_jobs(system.redis())
-    print(f"Redis at {rate:.0f} jobs a second, over {jobs:,}: {each:.3f} ms of CPU a job")
+        settings = where.settings | {"redis_url": Home(system.home).running().redis_url}
+        with suspended([service(system, name) for name in SERVICES]):
+            traffic, before = Traffic(settings, model), cpu_seconds(system, where.postgres)
+            jobs = sum(traffic.round() for _ in range(100))
+            after = cpu_seconds(system, where.postgres)
+        assert not open_jobs(system)
+    print(f"CPU a job, {jobs:,} jobs with no image work:")
+    for name in ("postgresql", "redis"):
+        seconds = (after[name] - before[name]) / jobs
+        print(f"  {name:11}{seconds * 1000:6.3f} ms, feeds {each['extractor'] / seconds:.0f}")
 
 
 def throughput(extractors):
     """Jobs a second while a backlog drains."""
-    with learned(extractors) as (system, transport):
-        database = system.redis()
+    with learned(extractors) as (system, transport, _):
         upload(transport, distinct_photos(), SCALING)
-        start, waiting = time.monotonic(), open_jobs(database)
-        drain(database, to=100)
-        return (waiting - open_jobs(database)) / (time.monotonic() - start)
+        start, waiting = time.monotonic(), open_jobs(system)
+        drain(system, to=100)
+        return (waiting - open_jobs(system)) / (time.monotonic() - start)
 
 
 def scaling():
@@ -197,7 +201,7 @@ def limits():
         "1,001 files": ("POST", UPLOAD, {"files": [("files", bytes(10_000))] * 1001}),
         "a 101 MB ontology": ("PUT", ontology, zeros(101 * MB)),
     }
-    with learned(extractors=1) as (system, _):
+    with learned(extractors=1) as (system, *_):
         system.http.headers["Prefer"] = "wait=30"
         for process in (p for name in ("gateway", *SERVICES) for p in family(system, name)):
             process.rlimit(resource.RLIMIT_DATA, (2 * GB, 2 * GB))
@@ -209,6 +213,6 @@ def limits():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (backlog, saturated, ledger, scaling, limits)}
+    parts = {part.__name__: part for part in (backlog, saturated, stores, scaling, limits)}
     for name in sys.argv[1:] or parts:
         parts[name]()

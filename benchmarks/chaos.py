@@ -5,27 +5,34 @@ Exits with 1 unless every accepted job ends exactly once, with the answer it get
 
 import random
 import sys
-import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 import redis
 
+from benchmarks.systems import (
+    DATABASES,
+    NAME,
+    UPLOAD,
+    counted,
+    feed,
+    feed_end,
+    open_jobs,
+    place,
+    rows,
+)
 from sia.client.transport import Transport
+from sia_shared.queue import queues
 from sia_shared.wire.api import Jobs
-from sia_shared.wire.work import SERVICES
-from tests.durability.parts import service, succeeds
-from tests.harness import eventually, up
+from sia_shared.wire.messages import SERVICES
+from tests.durability.parts import service
+from tests.harness import eventually, succeeds
 from tests.needs import DATA
 
-UPLOADS, KILLS_EACH, RECOVERY_SECONDS = 10_000, 5, 30
-VICTIMS = ("redis", "gateway", *SERVICES)
-NAME = "measured"
-UPLOAD = f"/v1/collections/{NAME}/annotations"
+UPLOADS, KILLS_EACH, RECOVERY_SECONDS = 3_000, 3, 30
 
 
 @dataclass(frozen=True)
@@ -44,68 +51,70 @@ def send(transport, files, lane="bulk"):
     return [job.id for job in jobs]
 
 
-def open_jobs(database):
-    return sum(int(n or 0) for n in database.hmget("sia:counts", "open:bulk", "open:interactive"))
-
-
-def feed(client, cursor):
-    while (page := client.ended_jobs(cursor)).jobs:
-        yield from page.jobs
-        cursor = page.cursor
-
-
-def feed_end(database):
-    return database.xrevrange("sia:feed", count=1)[0][0].decode()
-
-
-def referred_to(database):
-    """Blobs, but for those that only a killed writer holds: it may never have written them."""
-    pipeline = database.pipeline().hgetall("sia:references").hvals("sia:holds")
-    references, holds = pipeline.execute()
-    held = Counter(b" ".join(holds).split())
-    return {blob.decode() for blob, count in references.items() if int(count) > held[blob]}
-
-
 def answer(annotation):
     return annotation and (annotation.verdict, annotation.concept, annotation.candidates)
 
 
 class Killer:
-    def __init__(self, system, rng):
-        self._system, self._rng, self._redis = system, rng, system.redis()
-        self._orphaned = set()
+    def __init__(self, system, postgres, rng):
+        self._system, self._postgres, self._rng = system, postgres, rng
+        self._redis, self._orphaned = system.backend.queues.redis, set()
         self.held_since = {}
 
-    def kill(self, victim, sending):
+    def strike(self, victim, sending):
         """A worker is struck while it holds work; the others while uploads are coming in."""
-        process = eventually(lambda: service(self._system, victim))
-        if victim not in SERVICES:
-            eventually(lambda: sending[self._rng.randrange(len(sending))].done())
+        if victim in SERVICES:
+            return self._kill_worker(victim, sending)
+        eventually(lambda: sending[self._rng.randrange(len(sending))].done())
+        if victim == "flush":
+            self._redis.flushall()
+        elif victim == "database":
+            self._postgres.kill()
+            self._postgres.start()
+            self._system.backend.store.database.close()
+        else:
+            process = eventually(lambda: service(self._system, victim))
             process.kill()
             eventually(lambda: service(self._system, victim) not in (None, process))
             eventually(lambda: succeeds(self._redis.ping, redis.RedisError))
-            return
-        while not self._claims(victim) and (open_jobs(self._redis) or not sending[-1].done()):
+        return None
+
+    def _kill_worker(self, victim, sending):
+        process = eventually(lambda: service(self._system, victim))
+        while not self._leased(victim) and (open_jobs(self._system) or not sending[-1].done()):
             time.sleep(0.001)
         for each in (*process.children(recursive=True), process):
             succeeds(each.kill, Exception)
         killed = time.time()
-        for token in self._claims(victim):
-            self._orphaned.add(token)
-            ids = self._redis.hget("sia:claims", token) or b""
-            self.held_since |= dict.fromkeys(ids.decode().split(), killed)
+        for name, entry in self._leased(victim):
+            self._orphaned.add((name, entry))
+            for _, fields in self._redis.xrange(name, entry, entry):
+                self.held_since[queues.decode(fields[b"d"]).job.id] = killed
 
-    def _claims(self, victim):
-        return set(self._redis.zrange(f"sia:leases:{SERVICES[victim][0]}", 0, -1)) - self._orphaned
+    def _leased(self, victim):
+        names = [queues.stream(SERVICES[victim][0], lane) for lane in queues.LANES]
+        batch = self._redis.pipeline(transaction=False)
+        for name in names:
+            batch.xpending_range(name, queues.GROUP, "-", "+", 1000)
+        replies = zip(names, batch.execute(raise_on_error=False), strict=True)
+        leased = {
+            (n, e["message_id"]) for n, found in replies if type(found) is list for e in found
+        }
+        return leased - self._orphaned
 
 
-def storm(system, photos, uploads, kills_each, seed):
+def victims_of(postgres):
+    """Redis comes back empty, and `flush` empties it while it runs. SQLite dies with a service."""
+    return ("redis", "flush", "gateway", *SERVICES, *["database"] * bool(postgres))
+
+
+def storm(system, postgres, photos, uploads, kills_each, seed):
     """The uploads go in rounds, with one kill in each. `system` has learned NAME."""
-    rng, database, client = random.Random(seed), system.redis(), system.client
+    rng, client, each_once = random.Random(seed), system.client, victims_of(postgres)
     undisturbed = [answer(client.annotate(photo, NAME)) for photo in photos]
-    cursor, before = feed_end(database), client.collection(NAME).annotations
-    victims = rng.sample(VICTIMS * kills_each, k=len(VICTIMS) * kills_each)
-    killer, accepted = Killer(system, rng), []
+    cursor, before = feed_end(system), client.collection(NAME).annotations
+    victims = rng.sample(each_once * kills_each, k=len(each_once) * kills_each)
+    killer, accepted = Killer(system, postgres, rng), []
 
     def upload(numbers):
         # Bytes after a JPEG's end make it another file with the same pixels.
@@ -119,10 +128,10 @@ def storm(system, photos, uploads, kills_each, seed):
         for round, victim in enumerate(victims):
             share = range(round, uploads, len(victims))
             sending = [pool.submit(upload, share[n : n + 8]) for n in range(0, len(share), 8)]
-            killer.kill(victim, sending)
+            killer.strike(victim, sending)
             accepted += (id for each in sending for id in each.result())
-            eventually(lambda share=share: open_jobs(database) < len(share) / 2, 300)
-    eventually(lambda: not open_jobs(database), 300)
+            eventually(lambda share=share: open_jobs(system) < len(share) / 2, 300)
+    eventually(lambda: not open_jobs(system), 300)
 
     jobs = list(feed(client, cursor))
     endings = Counter(job.id for job in jobs)
@@ -135,28 +144,26 @@ def storm(system, photos, uploads, kills_each, seed):
             answer(j.annotation) != undisturbed[int(j.file) % len(photos)] for j in jobs
         ),
         annotations_off=abs(client.collection(NAME).annotations - before - uploads),
-        blobs_missing=len(referred_to(database) - system.blobs()),
+        blobs_missing=len({blob for [blob] in rows(system, "images", "blob")} - system.blobs()),
     )
-    ended = {
-        fields[b"job"].decode(): int(entry.split(b"-")[0]) / 1000
-        for entry, fields in database.xrange("sia:feed")
-    }
-    recoveries = [ended[id] - at for id, at in killer.held_since.items() if id in ended]
-    retaken = int(database.hget("sia:counts", "retaken") or 0)
+    ended = dict(map(tuple, rows(system, "jobs", "id", "ended")))
+    recoveries = [ended[id] - at for id, at in killer.held_since.items()]
+    retaken = counted(system, "retaken")
     return Findings(len(accepted), +faults, retaken, recoveries)
 
 
-def main(seed=1):
+def main(database, seed):
     photos = [path.read_bytes() for path in sorted((DATA / "dogs30/queries").rglob("*.jpg"))]
-    with tempfile.TemporaryDirectory() as home, up(Path(home), "--extractors", 2) as system:
-        system.client.learn(NAME, DATA / "dogs30/examples")
-        found = storm(system, photos, UPLOADS, KILLS_EACH, seed)
-    slowest = max(found.recoveries)
-    print(f"{found.accepted:,} jobs accepted; {KILLS_EACH} kills each of {', '.join(VICTIMS)}")
+    with place(database) as where, where.up("--extractors", 2) as system:
+        system.client.learn(NAME, DATA / "dogs30/examples", profile="fast")
+        found = storm(system, where.postgres, photos, UPLOADS, KILLS_EACH, seed)
+    slowest, victims = max(found.recoveries), ", ".join(victims_of(where.postgres))
+    print(f"{database}: {found.accepted:,} jobs accepted; {KILLS_EACH} strikes each at {victims}")
     print(f"faults: {dict(found.faults) or 'none'}; {found.retaken} jobs were taken back")
     print(f"{len(found.recoveries)} jobs held by a killed worker, all done within {slowest:.1f} s")
     return bool(found.faults) or slowest > RECOVERY_SECONDS
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    seed = int(sys.argv[1]) if sys.argv[1:] else 1
+    sys.exit(sum(main(database, seed) for database in DATABASES) > 0)

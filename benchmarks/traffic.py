@@ -1,86 +1,80 @@
-"""What a large system asks of Redis: the real scripts and messages, with no image work between."""
+"""What a large system asks of the database and Redis: its real statements, with no image work."""
 
 import secrets
-import time
 
 from msgspec.structs import replace
 
-from sia.system.home import Home
-from sia_shared.domain.records import Image, Record
-from sia_shared.settings import Settings
-from sia_shared.store.ledger import Move, Order, Repeatable, Ticket, new_id
-from sia_shared.store.store import Store
-from sia_shared.store.transaction import Transaction
-from sia_shared.wire import work
+from sia_annotator.jobs import annotate
+from sia_shared.blobs.content import Content
+from sia_shared.domain.records import Image, Record, identify
+from sia_shared.queue.handling import Handling
+from sia_shared.queue.queues import LANES
+from sia_shared.store.jobs import new_job
+from sia_shared.store.requests import Repeatable
+from sia_shared.wire import messages
+from tests.harness import backend
 
-UPLOAD, EXTRACT, RANK, ANNOTATE = 32, 5, 128, 54
-"""Jobs a batch: the client's, and what each stage does in 100 ms."""
-ROUND = 160
+UPLOAD = 32
+BATCHES = {"extract": 5, "rank": 128, "annotate": 128}
+"""Jobs a batch, as a worker takes them when it meets a backlog."""
+ROUND = 256
 
 
 class Traffic:
-    """Every job gets the vectors and the answer of one real annotation, `model`."""
+    """Plays the gateway and the workers. Every job gets the vectors and answer of `model`."""
 
-    def __init__(self, system, model):
-        url = Home(system.home).running().redis_url
-        self._store = Store(Settings(home=system.home, redis_url=url))
-        self._ledger, self._model = self._store.ledger, self._store.annotations.get(model).record
-        self._name = self._model.collection
+    def __init__(self, settings, model):
+        opened = backend(**settings)
+        self._store, self._queues = opened.store, opened.queues
+        self._store.blobs.put = lambda _: None
+        self._model = self._store.annotations.get(model, vectors=True)
+        self._handlers = {messages.DescribeDraft: self._describe, messages.RankDraft: self._rank}
+        self._handlers |= annotate.load()
 
-    def round(self, _):
-        ids = [id for _ in range(ROUND // UPLOAD) for id in self._accept()]
-        self._stage("extract", EXTRACT, self._describe)
-        self._stage("rank", RANK, self._rank)
-        self._stage("annotate", ANNOTATE, self._publish)
-        self._ledger.feed(None, None, ROUND)
-        self._store.annotations.read([e.ticket.annotation for e in self._ledger.read(ids)])
-        return len(ids)
-
-    def _hold(self, blobs):
-        transaction, token = Transaction(), new_id()
-        transaction.check("not_being_deleted", " ".join(blobs))
-        transaction.do("hold", token, 60_000, " ".join(blobs))
-        self._ledger.transact(transaction)
-        return token
+    def round(self):
+        uploads = [self._accept() for _ in range(ROUND // UPLOAD)]
+        for queue, batch in BATCHES.items():
+            while (lease := self._queues.claim(queue, LANES, batch)).entries:
+                handling = Handling(self._store, self._handlers, lease.deliveries)
+                handling.run(60)
+                self._queues.finish(lease, handling.onward)
+        for ids in uploads:  # as the client collects them
+            self._store.presented([job.annotation for job in self._store.jobs.read(ids)])
+        return ROUND
 
     def _accept(self):
-        orders, request, file = [], Repeatable(new_id(), new_id()), self._model.file
-        for _ in range(UPLOAD):
-            draft = Record(new_id(), self._name, file, "", Image(secrets.token_hex(32)))
-            ticket, first = (
-                Ticket("annotate", self._name, file, draft.id),
-                work.Describe(draft, "fast"),
+        store, name = self._store, self._model.collection
+        contents = [Content.of(secrets.token_bytes(8)) for _ in range(UPLOAD)]
+        drafts = [Record(identify(c.key), name, c.key[:30], "", Image(c.key)) for c in contents]
+        store.annotations.read([draft.id for draft in drafts])  # the client's lookup
+        collection, request = store.collections.get(name), Repeatable(drafts[0].id, drafts[0].id)
+        jobs = [
+            new_job(
+                "annotate",
+                messages.DescribeDraft(draft, "fast"),
+                collection,
+                file=draft.file,
+                annotation=draft.id,
+                lane="bulk",
             )
-            orders.append(Order(ticket, first, "bulk", blobs=[draft.image.blob]))
-        self._store.collections.get(self._name)
-        self._ledger.admit("bulk", request)
-        hold = self._hold([order.blobs[0] for order in orders])
-        ids = self._ledger.accept(orders, request, Transaction(), hold)
-        self._ledger.read(ids)
+            for draft in drafts
+        ]
+        ids = [job.id for job in jobs]
+        store.requests.earlier(request)
+        store.jobs.admit("bulk")
+        store.holds.write(list(zip(ids, contents, strict=True)))
+        with store.writing() as transaction:
+            store.requests.record(transaction, request, ids)
+            store.jobs.open(transaction, jobs)
+        self._queues.begun(jobs)
         return ids
 
-    def _stage(self, queue, batch, handle):
-        while claimed := self._ledger.claim(queue, token := new_id(), batch)[1]:
-            if queue != "extract":
-                self._store.collections.get(self._name)
-            moves = {job.id: handle(work.decode(job.work).draft) for job in claimed}
-            blobs = [each.key for move in moves.values() for each in move.transaction.contents]
-            assert self._ledger.commit(queue, token, moves, self._hold(blobs) if blobs else "")
+    def _describe(self, message, _):
+        whole = replace(message.draft.whole, vectors=self._model.whole.vectors)
+        draft = replace(message.draft, whole=whole, metadata=self._model.metadata)
+        return messages.RankDraft(draft, "upload")
 
-    def _describe(self, draft):
-        whole = replace(draft.whole, vectors=self._model.whole.vectors)
-        draft = replace(draft, whole=whole, metadata=self._model.metadata)
-        return Move("rank", work.encode(work.Rank(draft, "upload")))
-
-    def _rank(self, draft):
-        draft = replace(draft, whole=self._model.whole, revision=self._model.revision)
-        return Move("annotate", work.encode(work.Publish(draft, "upload")))
-
-    def _publish(self, draft):
-        transaction, annotations = Transaction(), self._store.annotations
-        [old] = annotations.read([draft.id])
-        self._store.collections.require(transaction, self._name)
-        mpeg7, created = transaction.put(draft.id.encode()), time.time_ns() // 1000
-        annotations.save(transaction, replace(draft, mpeg7=mpeg7, created=created), old)
-        transaction.do("count", "verdict:match", 1)
-        return Move("done", b"null", 0, transaction)
+    def _rank(self, message, step):
+        assert message.draft.id not in step.batch.records
+        draft = replace(message.draft, whole=self._model.whole, revision=step.collection.revision)
+        return messages.StoreDraft(draft, "upload")

@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from sia.files import Outcome, Photo
     from sia.system.local import local
     from sia_shared.domain.annotation import Annotation, Template
-    from sia_shared.errors import SiaError
+    from sia_shared.errors import Changed, SiaError
 
 __all__ = [
     "Annotation",
+    "Changed",
     "Client",
     "Outcome",
     "Photo",
@@ -25,6 +26,7 @@ __all__ = [
 
 _MODULES = {
     "Annotation": "sia_shared.domain.annotation",
+    "Changed": "sia_shared.errors",
     "Client": "sia.client",
     "Outcome": "sia.files",
     "Photo": "sia.files",

@@ -1,31 +1,33 @@
 """The one module of this package that imports a service."""
 
+import math
 import os
 import signal
 import socket
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from sia_shared import logs
 from sia_shared.settings import Settings
-from sia_shared.wire.work import SERVICES
+from sia_shared.wire.messages import SERVICES
 
 
 def gateway(settings: Settings, listener: socket.socket) -> None:
     _prepare("gateway", settings)
     from sia_gateway.app import serve
 
-    serve(settings, listener)
+    serve(settings, listener, samples=Path(__file__).with_name("samples"))
 
 
 def worker(service: str, settings: Settings, processes: int) -> None:
     _prepare(service, settings)
     from sia_shared.queue.service import serve
 
-    quick, slow = (partial(_handlers, service, queue) for queue in SERVICES[service])
-    serve(service, settings, quick, slow, processes)
+    loaders = {queue: partial(_handlers, service, queue) for queue in SERVICES[service]}
+    serve(service, settings, loaders, processes)
 
 
 def downloads(
@@ -50,6 +52,9 @@ def _prepare(service: str, settings: Settings) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     logs.configure(service, settings.log_level)
     _confine(settings)
+    from sia.system.upgrading import upgrade_outside
+
+    upgrade_outside(settings, patience=math.inf)
 
 
 def _confine(settings: Settings) -> None:

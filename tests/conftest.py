@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests import harness, patterns
+from tests.postgres import Postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -11,10 +12,31 @@ settings.load_profile("seeded")
 numbers = itertools.count(1)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="Run the shared system on it too.")
+
+
 @pytest.fixture(scope="session")
-def system(tmp_path_factory):
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def new_database(request):
+    """Runs a test on each database. Each call gives a `database_url` of its own."""
+    return (
+        request.getfixturevalue("postgres").create
+        if request.param == "postgresql"
+        else lambda: None
+    )
+
+
+@pytest.fixture(scope="session")
+def system(request, tmp_path_factory):
     """One running system that tests share, each in collections of its own."""
-    with harness.up(tmp_path_factory.mktemp("home")) as running:
+    url = request.config.getoption("postgresql") and request.getfixturevalue("postgres").create()
+    with harness.up(tmp_path_factory.mktemp("home"), database_url=url or None) as running:
         yield running
 
 

@@ -2,18 +2,21 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import httpx
-import redis
 
 import sia
 from sia.system.home import Home
+from sia_shared.queue.backend import Backend
+from sia_shared.settings import Settings
 
 SIA = [sys.executable, "-m", "sia"]
 
@@ -21,7 +24,7 @@ SIA = [sys.executable, "-m", "sia"]
 def environment(**settings):
     """Ours, with no `SIA_*` variable but the cache and these (`api_key=` sets SIA_API_KEY)."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith("SIA_") or k == "SIA_CACHE"}
-    return kept | {f"SIA_{name.upper()}": str(value) for name, value in settings.items()}
+    return kept | {f"SIA_{name.upper()}": str(value) for name, value in settings.items() if value}
 
 
 def run_sia(*arguments, **settings):
@@ -40,6 +43,28 @@ def eventually(condition, seconds=60):
     return value
 
 
+def free_ports(count):
+    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [listener.getsockname()[1] for listener in listeners]
+    for listener in listeners:
+        listener.close()
+    return ports
+
+
+def succeeds(call, *failures):
+    with suppress(*failures):
+        return call()
+
+
+def stored_blobs(home):
+    return {path.name for path in (home / "blobs").glob("??/*")}
+
+
+def backend(**settings):
+    """The store and the queues of a system with these settings, whatever our own are."""
+    return Backend.open(Settings(**{"database_url": None, "store_url": None} | settings))
+
+
 @dataclass
 class System:
     process: subprocess.Popen
@@ -47,15 +72,18 @@ class System:
     url: str
     client: sia.Client
     http: httpx.Client
+    database_url: str | None
 
     def sia(self, *arguments, **settings):
         return run_sia(*arguments, home=self.home, **settings)
 
-    def redis(self):
-        return redis.Redis.from_url(Home(self.home).running().redis_url, protocol=2)
+    @cached_property
+    def backend(self):
+        redis_url = Home(self.home).running().redis_url
+        return backend(home=self.home, redis_url=redis_url, database_url=self.database_url)
 
     def blobs(self):
-        return {path.name for path in (self.home / "blobs").glob("??/*")}
+        return stored_blobs(self.home)
 
 
 @contextmanager
@@ -80,7 +108,7 @@ def up(home, *arguments, **settings):
             httpx.Client(base_url=found[0], headers=headers, timeout=150, trust_env=False) as http,
         ):
             eventually(lambda: http.get("/readyz").is_success, 120)
-            yield System(process, home, found[0], client, http)
+            yield System(process, home, found[0], client, http, settings.get("database_url"))
     finally:
         process.terminate()
         process.communicate(timeout=90)

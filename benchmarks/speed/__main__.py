@@ -7,7 +7,7 @@ from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks.speed import parts, search
+from benchmarks.speed import parts
 from benchmarks.speed.bench import Bench
 from tests import harness
 from tests.needs import DATA
@@ -22,7 +22,6 @@ PARTS = {
     "ranking": parts.ranking,
     "learning": parts.learning,
     "volume": parts.volume,
-    "search": search.measure,
 }
 
 

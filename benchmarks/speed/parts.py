@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.speed import peer
 from benchmarks.speed.bench import jpegs, median_ms, seconds, show
+from benchmarks.systems import feed_end
 from sia_extractor import classic
 from sia_extractor.classic import tamura
 from sia_extractor.decode import decode
@@ -156,14 +157,14 @@ def through_client(bench, folder, collection="breeds"):
 
 def through_http(bench, folder):
     """As an ingestion pipeline would: plain uploads in the bulk lane, and the feed."""
-    http, cursor = bench.system.http, bench.system.redis().xrevrange("sia:feed", count=1)[0][0]
+    http, cursor = bench.system.http, feed_end(bench.system)
 
     def send(path):
         params = {"file": path.name, "lane": "bulk"}
         return http.post(UPLOADS, content=path.read_bytes(), params=params).json()["id"]
 
     with ThreadPoolExecutor(4) as pool:
-        waiting, after = set(pool.map(send, jpegs(folder))), cursor.decode()
+        waiting, after = set(pool.map(send, jpegs(folder))), cursor
     while waiting:
         page = http.get("/v1/jobs", params={"after": after, "limit": 1000}).json()
         waiting -= {job["id"] for job in page["jobs"] if job["state"] == "done"}

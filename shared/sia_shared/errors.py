@@ -29,8 +29,20 @@ class Conflict(SiaError):
     status = 409
 
 
+class Changed(SiaError):
+    """Someone has edited an annotation since the version that a request says it saw."""
+
+    status = 412
+
+
+class Stalled(SiaError):
+    """A request's body stopped arriving."""
+
+    status = 408
+
+
 class Unavailable(SiaError):
-    """Redis, the blob store, the gateway or a model cannot be reached."""
+    """The database, Redis, the blob store, the gateway or a model cannot be reached."""
 
     status = 503
 

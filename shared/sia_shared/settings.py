@@ -22,6 +22,7 @@ class Settings(BaseSettings):
     url: str | None = None
     api_key: SecretStr | None = None
     collection: str | None = None
+    database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     store_url: str | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -35,6 +36,7 @@ class Settings(BaseSettings):
     max_backlog: PositiveInt = 200_000
 
     lease_seconds: PositiveFloat = 15
+    stall_seconds: PositiveFloat = 30
     job_seconds: PositiveFloat = 7 * DAY
     quick_seconds: PositiveFloat = 120
     slow_seconds: PositiveFloat = 6 * 3_600

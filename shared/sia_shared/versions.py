@@ -2,7 +2,8 @@
 
 from sia_shared.errors import Conflict
 
-STORE_FORMAT = 1
+STORE_FORMAT = 2
+"""Also the name of the database's latest migration."""
 ARCHIVE_FORMAT = 1
 
 

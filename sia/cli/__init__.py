@@ -6,7 +6,8 @@ import sys
 
 import typer
 
-from sia.cli import annotating, collections, learning, reviewing, running, terminal
+from sia import terminal
+from sia.cli import annotating, collections, learning, reviewing, running
 from sia_shared.errors import SiaError
 
 app = typer.Typer(

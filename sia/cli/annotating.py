@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sia.cli import options, terminal
+from sia import terminal
+from sia.cli import options
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput, NotFound
 

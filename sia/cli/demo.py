@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from sia.cli import options, running, terminal
+from sia import terminal
+from sia.cli import options, running
 from sia.client import Client
 from sia.outputs import write_under
 from sia_shared import settings, starter

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from sia import terminal
 from sia.catalogue import labelled, with_boxes
-from sia.cli import terminal
 from sia.client.bulk import Sent
 from sia.files import Photo, Walk
 from sia_shared.errors import BadInput

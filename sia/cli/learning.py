@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from sia.cli import options, terminal
+from sia import terminal
+from sia.cli import options
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sia.cli.terminal import percent, say, table
+from sia.terminal import percent, say, table
 from sia_shared.wire.api import Learned, Node
 from sia_shared.wire.reports import Evaluation, FitReport
 from sia_shared.wire.semantics import FolderProblem, VocabularyReport

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sia.cli import options, terminal
+from sia import terminal
+from sia.cli import options
 from sia_shared.errors import BadInput
 
 if TYPE_CHECKING:
@@ -164,8 +165,8 @@ def discover(
         raise BadInput("--group and --name go together")
     with options.connect() as client:
         if group and name:
-            members = client.group(group).annotations
-            home = client.annotation(members[0]).collection
+            home = client.annotation(client.group(group).annotations[0]).collection
+            members = client.group(group).annotations  # last, so that its versions count
             iri = client.name_concept(name, members, home, parent=parent)
             return terminal.say(f"{name} ({iri}) has learned from {len(members)} images")
         groups = client.discover(collection)
@@ -183,8 +184,7 @@ def discover(
 def _id(client: "Client", image: str, collection: str | None) -> str:
     if re.fullmatch("[0-9a-f]{24}", image):
         return image
-    query = 'file:"' + re.sub(r'["”\\*]', "?", image) + '"'
-    found = [each.id for each in client.search(query, collection) if each.file == image]
+    found = [each.id for each in client.search("", collection, file=image)]
     if len(found) != 1:
         which = f"; give one id: {', '.join(found)}" if found else ""
         raise BadInput(f"{len(found) or 'no'} annotations have the file {image!r}{which}")

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from sia.cli import options, terminal
+from sia import terminal
+from sia.cli import options
 from sia_shared.domain.descriptors import CLASSIC, PROFILES, Profile
 
 commands = typer.Typer()
@@ -105,11 +106,13 @@ def status(json: options.Json = False) -> None:
             for q in found.queues
         )
         terminal.table(("Stage", "Workers", "Running", "Interactive", "Bulk", "Oldest"), rows)
+        for fault in found.faults:
+            terminal.say(f"Fault: {fault}")
         for job in found.failed[:10]:
             terminal.say(
                 f"Failed: {job.id} {job.file or job.kind}: {job.error and job.error.detail}"
             )
-    raise typer.Exit(0 if found.ready else 1)
+    raise typer.Exit(1 if found.faults else 0)
 
 
 @keys.callback(invoke_without_command=True)

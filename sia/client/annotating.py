@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sia.client.base import Base, PathLike, Photos, annotation_of, box_text, opened, photos_in
 from sia.client.bulk import Sender
 from sia.client.transport import route
+from sia.client.versions import Target
 from sia.files import Outcome, spelt
 from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.domain.descriptors import Profile
@@ -75,8 +76,9 @@ class Annotating(Base):
         job = self._http.run("POST", self._in(collection, "refresh"))
         return int((job.result or {})["refreshed"])
 
-    def delete(self, id: str) -> None:
-        self._http.read("DELETE", route("annotations", id))
+    def delete(self, id: Target) -> None:
+        id, headers = self._http.versions.condition(id)
+        self._http.read("DELETE", route("annotations", id), headers=headers)
 
     def delete_matching(self, query: str | None, collection: str | None = None) -> int:
         """Delete the annotations that match, or with None all of them, and say how many."""

@@ -1,9 +1,11 @@
 """What a person says of annotations: feedback, regions, templates and new concepts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sia.client.base import Base, annotation_of, result_of
 from sia.client.transport import route
+from sia.client.versions import Target
 from sia_shared.domain.annotation import Annotation, Box, Template
 from sia_shared.errors import NotFound
 from sia_shared.wire.api import Discovery, Drawing, Feedback, Group, Job, NewConcept, Stroke
@@ -11,9 +13,11 @@ from sia_shared.wire.semantics import Completion, Suggestions, TemplateField
 
 
 class Reviewing(Base):
+    """An edit raises `Changed` if someone else has edited the annotation since it was seen."""
+
     def feedback(
         self,
-        id: str,
+        id: Target,
         concept: str | None = None,
         *,
         relevant: bool = True,
@@ -21,38 +25,35 @@ class Reviewing(Base):
     ) -> Annotation:
         """Confirm or reject a concept, by default the one answered. Later uploads see it."""
         said = Feedback(concept=concept, relevant=relevant, region=region)
-        return annotation_of(
-            self._http.run("POST", route("annotations", id, "feedback"), json=said)
-        )
+        return self._edit("POST", id, "feedback", json=said)
 
-    def undo(self, id: str, concept: str | None = None, *, region: int | None = None) -> Annotation:
+    def undo(
+        self, id: Target, concept: str | None = None, *, region: int | None = None
+    ) -> Annotation:
         """Take back what was said of a concept, or by default all feedback."""
-        path, params = route("annotations", id, "feedback"), {"concept": concept, "region": region}
-        return annotation_of(self._http.run("DELETE", path, params=params))
+        return self._edit("DELETE", id, "feedback", params={"concept": concept, "region": region})
 
     def draw(
         self,
-        id: str,
+        id: Target,
         box: Box,
         foreground: Sequence[Stroke] = (),
         background: Sequence[Stroke] = (),
     ) -> Annotation:
         """Add a region, refined by GrabCut. It comes first in `regions`."""
         drawing = Drawing(box=box, foreground=tuple(foreground), background=tuple(background))
-        path = route("annotations", id, "regions")
-        return annotation_of(self._http.run("POST", path, json=drawing))
+        return self._edit("POST", id, "regions", json=drawing)
 
-    def erase(self, id: str, region: int) -> Annotation:
-        return annotation_of(
-            self._http.run("DELETE", route("annotations", id, "regions", str(region)))
-        )
+    def erase(self, id: Target, region: int) -> Annotation:
+        return self._edit("DELETE", id, "regions", str(region))
 
     def template(self, id: str) -> Suggestions:
-        return self._http.call(Suggestions, "GET", route("annotations", id, "template"))
+        found = self._http.call(Suggestions, "GET", route("annotations", id, "template"))
+        self._http.versions.remember(id, found.version)
+        return found
 
-    def fill(self, id: str, template: Template) -> Annotation:
-        path = route("annotations", id, "template")
-        return annotation_of(self._http.run("PUT", path, json=template))
+    def fill(self, id: Target, template: Template) -> Annotation:
+        return self._edit("PUT", id, "template", json=template)
 
     def complete(self, field: TemplateField, prefix: str) -> list[Completion]:
         params = {"field": field, "prefix": prefix}
@@ -61,7 +62,7 @@ class Reviewing(Base):
     def discover(self, collection: str | None = None) -> tuple[Group, ...]:
         """Groups of unknown and unreviewed images that may be concepts of their own."""
         job = self._http.run("POST", self._in(collection, "discoveries"))
-        return result_of(job, Discovery).groups
+        return self._noticed(result_of(job, Discovery).groups)
 
     def group(self, id: str) -> Group:
         """A group that `discover` found in the last week."""
@@ -69,18 +70,31 @@ class Reviewing(Base):
         groups = result_of(job, Discovery).groups if job.kind == "discover" and job.result else ()
         for group in groups:
             if group.id == id:
-                return group
+                return self._noticed([group])[0]
         raise NotFound(f"there is no group {id}")
 
     def name_concept(
         self,
         name: str,
-        annotations: Sequence[str],
+        annotations: Sequence[Target],
         collection: str | None = None,
         *,
         parent: str | None = None,
     ) -> str:
         """Make a concept with these annotations as its examples, and return its IRI."""
-        concept = NewConcept(name=name, parent=parent, annotations=tuple(annotations))
+        seen = dict(map(self._http.versions.of, annotations))
+        versions = {id: version for id, version in seen.items() if version is not None}
+        concept = NewConcept(name=name, parent=parent, annotations=tuple(seen), versions=versions)
         job = self._http.run("POST", self._in(collection, "concepts"), json=concept)
         return str((job.result or {})["iri"])
+
+    def _edit(self, method: str, target: Target, *names: str, **options: Any) -> Annotation:
+        id, headers = self._http.versions.condition(target)
+        path = route("annotations", id, *names)
+        return annotation_of(self._http.run(method, path, headers, **options))
+
+    def _noticed(self, groups: Sequence[Group]) -> tuple[Group, ...]:
+        for group in groups:
+            for id, version in group.versions.items():
+                self._http.versions.remember(id, version)
+        return tuple(groups)

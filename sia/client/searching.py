@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+import msgspec
+
 from sia.client.base import Base, PathLike, box_text, opened
 from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.wire.api import Order, Page
@@ -15,16 +17,27 @@ class Searching(Base):
         collection: str | None = None,
         *,
         order: Order = "oldest",
+        file: str | None = None,
         page_size: int = 500,
     ) -> Iterator[Annotation]:
-        """`order="review"` is the review queue: first the images whose label would teach most."""
+        """The annotations that match and, with `file`, have exactly that.
+
+        `order="review"` is the review queue: first the images whose label would teach most.
+        """
         path, cursor = self._in(collection, "annotations"), None
         while True:
-            params = {"q": query, "order": order, "limit": page_size, "after": cursor}
+            params = {"q": query, "file": file, "order": order, "limit": page_size, "after": cursor}
             page = self._http.call(Page, "GET", path, params=params)
             yield from page.annotations
             if (cursor := page.cursor) is None:
                 return
+
+    def total(self, query: str = "", collection: str | None = None) -> int:
+        """How many annotations match."""
+        path, params = self._in(collection, "annotations"), {"q": query, "limit": 1}
+        return (
+            msgspec.json.decode(self._http.read("GET", path, params=params), type=Page).total or 0
+        )
 
     def similar(
         self,

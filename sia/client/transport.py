@@ -11,6 +11,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
+from sia.client.versions import Versions
 from sia_shared.address import is_loopback
 from sia_shared.errors import BadInput, Conflict, SiaError, Unavailable, from_status
 from sia_shared.wire.api import Job, Jobs, Problem
@@ -19,7 +20,7 @@ T = TypeVar("T")
 
 WAIT = {"Prefer": "wait=30"}
 BACK_PRESSURE = 429
-PASSING = (502, 503, 504)
+PASSING = (408, 502, 503, 504)
 
 
 def route(*names: str) -> str:
@@ -40,6 +41,7 @@ class Transport:
             raise BadInput("a gateway's address looks like http://host:8000")
         self._shown = str(address.copy_with(userinfo=b""))
         self._patience, self._supervised, self._reached = patience, supervised, supervised
+        self.versions = Versions()
         self._http = httpx.Client(
             base_url=address,
             headers={b"Authorization": f"Bearer {api_key}".encode()} if api_key else None,
@@ -52,7 +54,9 @@ class Transport:
         self._http.close()
 
     def call(self, kind: type[T], method: str, path: str, **options: Any) -> T:
-        return msgspec.json.decode(self.read(method, path, **options), type=kind)
+        answer = msgspec.json.decode(self.read(method, path, **options), type=kind)
+        self.versions.notice(answer)
+        return answer
 
     def read(self, method: str, path: str, **options: Any) -> bytes:
         return self._send(method, path, stream=False, **options).content
@@ -65,9 +69,9 @@ class Transport:
             except httpx.TransportError as error:
                 raise Unavailable(f"the download broke off: {error}") from None
 
-    def run(self, method: str, path: str, **options: Any) -> Job:
+    def run(self, method: str, path: str, headers: Mapping[str, str] = {}, **options: Any) -> Job:
         """Start a job and wait until it is done. One that fails raises its error."""
-        [job] = self.wait([self.call(Job, method, path, headers=WAIT, **options)])
+        [job] = self.wait([self.call(Job, method, path, headers={**WAIT, **headers}, **options)])
         if error := failure(job):
             raise error
         return job

@@ -36,6 +36,8 @@ class Home:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
         self.log = self.path / "system.log"
+        self.redis = self.path / "redis"
+        self.format_1 = self.redis / "appendonlydir"
         self._run = self.path / "run"
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)

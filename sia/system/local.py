@@ -31,6 +31,7 @@ def local(home: str | Path | None = None) -> Iterator[Client]:
                     if supervisor and supervisor.poll() is not None and not place.supervised():
                         raise Unavailable("the local system stopped while starting")
                     if not supervisor and not place.supervised():
+                        _upgrade(place)
                         supervisor = _start(place)
                     time.sleep(0.02)
             with Client(running.url, supervised=True) as client:
@@ -41,6 +42,19 @@ def local(home: str | Path | None = None) -> Iterator[Client]:
             raise
         finally:
             _leave(place, users, supervisor)
+
+
+def _upgrade(home: Home) -> None:
+    """Upgrade here rather than in the supervisor, so that the user sees its progress."""
+    current = settings.load().model_copy(update={"home": home.path})
+    if current.redis_url or home.format_1.exists():
+        from sia.system import upgrading
+
+        with home.lock("system") as lock:
+            if current.redis_url:
+                upgrading.upgrade_outside(current, patience=10)
+            elif try_lock(lock):
+                upgrading.upgrade_private(current, home, [lock.fileno()])
 
 
 def _start(home: Home) -> subprocess.Popen[bytes]:

@@ -1,13 +1,22 @@
-"""Finds a Redis server, or installs Valkey from conda-forge into the user's cache."""
+"""The private Redis: any server that is installed, or else Valkey from conda-forge."""
 
 import asyncio
+import os
 import shutil
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
+from pydantic import SecretStr
 
-from sia_shared.errors import Unavailable
-from sia_shared.store.database import DURABLE
+from sia.system.child import Child, stop_all
+from sia_shared.errors import Outage, Unavailable
+from sia_shared.queue.backend import await_redis
+from sia_shared.queue.redis import Redis, connect
+from sia_shared.settings import Settings
+from sia_shared.versions import STORE_FORMAT
 
 LOG = "server.log"
 
@@ -27,19 +36,62 @@ def obtain(cache: Path) -> str:
     return found or str(find(cache))
 
 
-def command(server: str, folder: Path, socket: Path) -> list[str]:
-    options = DURABLE | {
-        "port": "0",
-        "unixsocket": str(socket),
-        "unixsocketperm": "700",
-        "dir": str(folder),
-        "logfile": str(folder / LOG),
-        "save": "",
-        "hash-max-listpack-value": "256",  # an ended job then takes less than half the memory
-        # Plain commands, which Redis and Valkey can both read, unlike each other's snapshots.
-        "aof-use-rdb-preamble": "no",
-    }
-    return [server, *(word for name, value in options.items() for word in (f"--{name}", value))]
+class Private:
+    """A Redis server that only this user can reach, for the length of a `with` block.
+
+    It keeps nothing on disk but its log in `folder`. With `old_data`, it opens format 1's files
+    there instead. It inherits `files`, which are locks.
+    """
+
+    def __init__(
+        self, settings: Settings, folder: Path, files: Sequence[int], *, old_data: bool = False
+    ) -> None:
+        folder.mkdir(exist_ok=True)
+        # Not in SIA_HOME, whose path may be too long for a socket.
+        self._scratch = tempfile.TemporaryDirectory(prefix="sia-")
+        socket = Path(self._scratch.name, "redis")
+        self.url = f"unix://{socket}"
+        self.settings = settings.model_copy(update={"redis_url": SecretStr(self.url)})
+        options = {"port": "0", "unixsocket": str(socket), "unixsocketperm": "700", "save": ""}
+        options["set-proc-title"] = "no"  # which would overwrite its environment
+        options |= {"logfile": str(folder / LOG), "dir": self._scratch.name}
+        if old_data:
+            options |= {"dir": str(folder), "appendonly": "yes", "appendfsync": "always"}
+            options["auto-aof-rewrite-percentage"] = "0"
+        words = (word for name, value in options.items() for word in (f"--{name}", value))
+        command = [obtain(settings.cache), *words]
+        environment = os.environ | {"SIA_HOME": str(settings.home)}
+        self.server = Child("Redis server", command, environment, files, folder / LOG)
+
+    def __enter__(self) -> Self:
+        try:
+            with connect(self.settings) as client:
+                while not _answers(client):
+                    self.server.tend()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        stop_all([self.server])
+        self._scratch.cleanup()
+
+
+def close_to_format_1(folder: Path) -> None:
+    """Leave the one Redis command that has a SIA of format 1 refuse this data folder."""
+    folder.mkdir(exist_ok=True)
+    words = ("SET", "sia:format", str(STORE_FORMAT))
+    command = "".join(f"${len(word)}\r\n{word}\r\n" for word in words)
+    (folder / "appendonly.aof").write_bytes(f"*{len(words)}\r\n{command}".encode())
+
+
+def _answers(client: Redis) -> bool:
+    try:
+        await_redis(client, patience=0.2)
+    except Outage:
+        return False
+    return True
 
 
 def _install(cache: Path) -> None:

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sia_annotator.annotations.matching import likeness
-from sia_annotator.annotations.templates import complete, suggest
+from sia_annotator.templates import suggest
+from sia_ranker.exploring.matching import likeness
 from sia_shared.domain.annotation import Metadata, SpatialRelation, Template
 from sia_shared.errors import BadInput
-from sia_shared.words.concept_space import links, related
+from sia_shared.words.completion import complete
+from sia_shared.words.concept_space import concepts_in, links, related
 from tests.annotator.samples import annotation, built, dogs, region
 
 
@@ -18,7 +19,9 @@ def described(name, **fields):
 
 def counted(*annotations):
     counts = defaultdict(Counter)
-    for iri, key in (pair for each in annotations for pair in links(each)):
+    for iri, key in (
+        pair for each in annotations for pair in links(concepts_in(each), each.template)
+    ):
         counts[iri][key] += 1
     return counts
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests import needs, patterns
+from tests import patterns
 from tests.durability.parts import Parts
 
 KEY = "api-key-for-tests"
@@ -8,9 +8,11 @@ LEASE = 3
 
 
 @pytest.fixture(scope="package")
-def _parts(tmp_path_factory):
-    folder, server = tmp_path_factory.mktemp("parts"), needs.program("redis-server")
-    with Parts(folder, server, api_key=KEY, lease_seconds=LEASE, max_backlog=400) as parts:
+def _parts(tmp_path_factory, new_database):
+    folder, limits = tmp_path_factory.mktemp("parts"), {"max_backlog": 400, "stall_seconds": 4}
+    with Parts(
+        folder, api_key=KEY, lease_seconds=LEASE, database_url=new_database(), **limits
+    ) as parts:
         parts.start_all()
         parts.client.learn("stripes", patterns.folder(folder / "examples"), profile="classic")
         yield parts

@@ -3,34 +3,21 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cached_property
 
 import httpx
 import psutil
 import redis
 
 import sia
-from sia.system.redis import command as redis_command
-from tests import patterns
-from tests.harness import SIA, environment, eventually
+from sia_shared.store import counters
+from tests import needs, patterns
+from tests.harness import SIA, backend, environment, eventually, free_ports, succeeds
 
 TRICKY = [sys.executable, "-m", "tests.durability.tricky_extractor"]
-
-
-def free_ports(count):
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
-
-
-def succeeds(call, *failures):
-    with suppress(*failures):
-        return call()
 
 
 def alive(process):
@@ -83,14 +70,15 @@ class Processes:
 
 
 class Parts(Processes):
-    """A system whose extractor is `tricky_extractor`, and whose Redis has a password."""
+    """A system whose extractor is `tricky_extractor`, and whose Redis keeps nothing on disk."""
 
     PASSWORD = "redis-password-for-tests"
     REDIS_HOST = GATEWAY_HOST = "127.0.0.1"
+    redis_options = ()
 
-    def __init__(self, folder, server, **settings):
+    def __init__(self, folder, server=None, **settings):
         super().__init__(folder)
-        self._server, (self._redis_port, self._port) = server, free_ports(2)
+        self._server, (self._redis_port, self._port) = server or needs.redis_server(), free_ports(2)
         url = f"redis://:{self.PASSWORD}@{self.REDIS_HOST}:{self._redis_port}"
         self.settings = {"home": folder, "redis_url": url, **settings}
         self.redis = redis.Redis.from_url(url, protocol=2, retry=None)
@@ -98,6 +86,15 @@ class Parts(Processes):
         self.client = sia.Client(self.url, key)
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self.http = httpx.Client(base_url=self.url, headers=headers, timeout=150, trust_env=False)
+
+    def __exit__(self, *_):
+        super().__exit__()
+        if "backend" in vars(self):
+            self.backend.close()
+
+    @cached_property
+    def backend(self):
+        return backend(**self.settings)
 
     def start(self, *names, **settings):
         """Those of them that are not running."""
@@ -138,16 +135,16 @@ class Parts(Processes):
         return eventually(look, 180)
 
     def feed(self):
-        return [fields[b"job"].decode() for _, fields in self.redis.xrange("sia:feed")]
+        return [job.id for job in self.backend.store.feed.page(None, None, 10**6)[0]]
 
     def retaken(self):
-        return int(self.redis.hget("sia:counts", "retaken") or 0)
+        return counters.read(self.backend.store.database, "retaken")
 
     def _command(self, name):
         if name == "redis":
-            own = redis_command(self._server, self.folder, self.folder / "socket")
             tcp = ["--bind", self.REDIS_HOST, "--port", self._redis_port]
-            return [*own, *tcp, "--unixsocket", "", "--requirepass", self.PASSWORD]
+            disk = ["--dir", self.folder, "--save", "", *self.redis_options]
+            return [self._server, *tcp, *disk, "--requirepass", self.PASSWORD]
         if name.startswith("extractor"):
             return TRICKY
         return [*SIA, "serve", name, "--host", self.GATEWAY_HOST, "--port", self._port]

@@ -5,8 +5,7 @@ import json
 import httpx
 
 from tests import needs
-from tests.durability.parts import free_ports, succeeds
-from tests.harness import eventually
+from tests.harness import eventually, free_ports, succeeds
 
 PORTS = [
     f"{part}.port{kind}" for part in ("s3", "filer", "master", "volume") for kind in ("", ".grpc")

@@ -11,9 +11,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import sia
 from sia_shared.errors import Unavailable
-from tests import patterns
+from sia_shared.queue.queues import stream
+from sia_shared.queue.redis import evicts
+from tests import patterns, postgres
 from tests.durability.conftest import KEY, LEASE
-from tests.durability.test_recovery import assert_done_once, in_hand, release, visits
+from tests.durability.test_recovery import assert_done_once, in_hand, release
 from tests.harness import environment, eventually
 
 
@@ -68,39 +70,57 @@ def test_metrics_count_jobs_verdicts_and_latency(parts):
     assert change["sia_job_seconds_sum", "interactive"] > 0
 
 
-def test_nothing_is_accepted_while_redis_is_down_and_the_client_rides_it_out(parts):
+def test_uploads_and_reads_go_on_while_redis_is_down(parts):
     parts.kill("redis")
-    assert_refused(parts.post("while down"), 503, "Redis")
+    accepted = parts.post("while down")
+    assert (accepted.status_code, accepted.json()["state"]) == (202, "queued")
+    assert parts.client.collection("stripes").examples == 18
     assert_refused(parts.http.get("/readyz"), 503, "Redis")
     assert parts.http.get("/healthz").is_success
     assert "Redis cannot be reached" in health(parts, "ranker").stderr
-    with sia.Client(parts.url, KEY, patience=0.1) as impatient, pytest.raises(Unavailable):
-        impatient.collections()
-    with ThreadPoolExecutor() as pool:
-        answer = pool.submit(parts.client.annotate, patterns.photo("blue", 100), "stripes")
-        time.sleep(0.5)
-        parts.start("redis")
-        assert answer.result().concept.name == "blue"
+    parts.start("redis")
+    assert_done_once(parts, [accepted.json()["id"]])
 
 
-def test_nothing_is_accepted_or_failed_while_redis_is_out_of_memory(parts):
+def test_nothing_is_accepted_or_failed_while_the_database_is_down(parts, request):
+    if not parts.settings["database_url"]:
+        pytest.skip("SQLite has no server")
+    server, held = request.getfixturevalue("postgres"), in_hand(parts, "waits for the database")
+    server.kill()
+    try:
+        release(parts, "waits for the database")
+        assert_refused(parts.post("while down"), 503, "the database cannot be used")
+        assert_refused(parts.http.get("/readyz"), 503, "the database cannot be used")
+        with sia.Client(parts.url, KEY, patience=0.1) as impatient, pytest.raises(Unavailable):
+            impatient.collections()
+        time.sleep(1.2 * LEASE)
+    finally:
+        server.start()
+        parts.backend.store.database.close()
+    assert parts.client.annotate(patterns.photo("blue", 100), "stripes").concept.name == "blue"
+    assert_done_once(parts, [held])
+
+
+def test_nothing_is_lost_or_failed_while_redis_is_out_of_memory(parts):
     parts.signal("annotator", signal.SIGSTOP)
     ids = parts.submit("ranked before memory ran out")
-    eventually(
-        lambda: parts.redis.llen("sia:ready:annotate:bulk") * parts.redis.llen("sia.annotate")
-    )
+    eventually(lambda: parts.redis.xlen(stream("annotate", "bulk")))
     ids.append(in_hand(parts, "waits for memory"))
-    retaken = parts.retaken()
     parts.redis.config_set("maxmemory", 1)
     try:
         parts.signal("annotator", signal.SIGCONT)
-        assert_refused(parts.post("while full"), 503, "out of memory")
+        ids += parts.submit("while full")
         time.sleep(1.5 * LEASE)
     finally:
         parts.redis.config_set("maxmemory", 0)
     release(parts, "waits for memory")
     assert_done_once(parts, ids)
-    assert (parts.retaken(), len(visits(parts, "waits for memory"))) == (retaken, 1)
+
+
+def test_a_redis_that_drops_keys_when_full_is_noticed(parts):
+    for policy, expected in (("allkeys-lru", True), ("noeviction", False)):
+        parts.redis.config_set("maxmemory-policy", policy)
+        assert evicts(parts.backend.queues.redis) == expected
 
 
 def test_readiness_notices_a_worker_that_is_alive_but_takes_no_work(parts):
@@ -135,6 +155,7 @@ def test_logs_are_json_with_the_job_id_and_no_secret(parts):
     assert "ZeroDivisionError" in job["error"]["detail"]
     [record] = [each for each in parts.records("extractor") if each.get("job") == job["id"]]
     assert "ZeroDivisionError" in record["exception"]
+    secrets = KEY, token, parts.PASSWORD, postgres.PASSWORD
     for service in ("gateway", "extractor", "ranker", "annotator"):
         assert {record["service"] for record in parts.records(service)} <= {service}
-        assert not any(secret in parts.log(service) for secret in (KEY, token, parts.PASSWORD))
+        assert not any(secret in parts.log(service) for secret in secrets)

@@ -5,11 +5,13 @@ import random
 
 import pytest
 
+from sia_shared.blobs.bucket import SINGLE_REQUEST, BucketStore
+from sia_shared.blobs.content import CHUNK, Content
+from sia_shared.blobs.folder import FolderStore
 from sia_shared.errors import NotFound, Outage
-from sia_shared.store.blobs import CHUNK, Content, Folder
-from sia_shared.store.bucket import SINGLE_REQUEST, Bucket
 from tests.durability import seaweed
-from tests.durability.parts import Processes, free_ports
+from tests.durability.parts import Processes
+from tests.harness import free_ports
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +24,9 @@ def s3(tmp_path_factory):
 @pytest.fixture(params=["folder", "bucket"])
 def blobs(request, tmp_path):
     if request.param == "folder":
-        return Folder(tmp_path)
+        return FolderStore(tmp_path)
     request.getfixturevalue("s3")
-    return Bucket("s3://sia/blobs")
+    return BucketStore("s3://sia/blobs")
 
 
 @pytest.mark.parametrize("size", [0, 1000, SINGLE_REQUEST + 1])
@@ -58,7 +60,7 @@ def test_a_bucket_that_cannot_be_used_is_an_outage(s3, monkeypatch, fault):
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_ports(1)[0]}")
     if fault == "wrong secret":
         monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", f"{seaweed.SECRET}-wrong")
-    bucket = Bucket("s3://missing" if fault == "no such bucket" else "s3://sia")
+    bucket = BucketStore("s3://missing" if fault == "no such bucket" else "s3://sia")
     with pytest.raises(Outage) as caught:
         bucket.put([Content.of(b"data")])
     assert "\n" not in str(caught.value) and seaweed.SECRET not in str(caught.value)

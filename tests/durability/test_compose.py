@@ -11,17 +11,27 @@ import pytest
 
 import sia
 from tests import needs, patterns
-from tests.durability.parts import Processes, free_ports
-from tests.harness import environment, eventually
+from tests.durability.parts import Processes
+from tests.harness import environment, eventually, free_ports
+from tests.postgres import Postgres
 
 ROOT = Path(__file__).parents[2]
 SECRETS = {"SIA_API_KEY": "api-key-for-tests", "REDIS_PASSWORD": "password4tests"}
 
 
+def compose():
+    """Docker's plugin, which a Docker client may lack, or else the program on its own."""
+    plugin = ["docker", "compose"]
+    if (
+        shutil.which("docker")
+        and not subprocess.run([*plugin, "version"], capture_output=True).returncode
+    ):
+        return plugin
+    return [needs.program("docker-compose")]
+
+
 def config(secrets):
-    plugin = shutil.which("docker") and not shutil.which("docker-compose")
-    compose = ["docker", "compose"] if plugin else [needs.program("docker-compose")]
-    command = [*compose, "--env-file", os.devnull, "config", "--format", "json"]
+    command = [*compose(), "--env-file", os.devnull, "config", "--format", "json"]
     env = {k: v for k, v in environment().items() if k not in SECRETS} | secrets
     return subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
 
@@ -33,16 +43,24 @@ def test_compose_refuses_to_start_without_a_secret(missing):
 
 
 def test_the_compose_commands_and_health_checks_work(tmp_path):
-    needs.program("redis-server")
     redis_port, port = free_ports(2)
-    text = config(SECRETS).stdout.replace("@redis:6379", f"@127.0.0.1:{redis_port}")
-    text = text.replace("0.0.0.0", "127.0.0.1").replace("8000", str(port))
+    database = Postgres(password=SECRETS["REDIS_PASSWORD"])
+    text = config(SECRETS).stdout.replace("0.0.0.0", "127.0.0.1").replace("8000", str(port))
+    text = text.replace("@redis:6379", f"@127.0.0.1:{redis_port}")
+    text = text.replace("@postgres:5432", f"@127.0.0.1:{database.port}").replace("$$", "$")
     services = json.loads(text)["services"]
+    # The image's own script makes the user and the database, so that is done here by hand.
+    postgres = services.pop("postgres")
+    assert postgres["environment"] == {
+        "POSTGRES_USER": "sia",
+        "POSTGRES_PASSWORD": SECRETS["REDIS_PASSWORD"],
+    }
     assert services.keys() == {"redis", "gateway", "extractor", "ranker", "annotator"}
     assert not services["extractor"].keys() & {"ports", "container_name"}, "these prevent --scale"
-    services["redis"]["command"] += ["--bind", "127.0.0.1", "--port", redis_port, "--dir", tmp_path]
+    services["redis"]["command"][-1] += f" --bind 127.0.0.1 --port {redis_port} --dir {tmp_path}"
     services["redis"]["healthcheck"]["test"][2:2] = ["-p", str(redis_port)]
-    path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    programs = Path(sys.executable).parent, Path(needs.redis_server()).parent
+    path = {"PATH": ":".join([*map(str, programs), os.environ["PATH"]])}
 
     def variables(service):
         return environment(home=tmp_path) | path | service["environment"]
@@ -52,7 +70,8 @@ def test_the_compose_commands_and_health_checks_work(tmp_path):
         return subprocess.run(check, env=variables(service), capture_output=True).returncode == 0
 
     assert not any(map(healthy, services.values()))
-    with Processes(tmp_path) as containers:
+    with database, Processes(tmp_path) as containers:
+        database.create("sia")
         for name, service in [*services.items(), ("extractor-2", services["extractor"])]:
             containers.launch(name, service["command"], variables(service))
         for service in services.values():
@@ -61,4 +80,4 @@ def test_the_compose_commands_and_health_checks_work(tmp_path):
             client.learn("stripes", patterns.folder(tmp_path / "examples"), profile="classic")
             assert client.annotate(patterns.photo("red", 100), "stripes").concept.name == "red"
             eventually(lambda: client.status().queues[0].workers == 2)
-        assert "can lose jobs" not in containers.log("gateway")
+        assert "noeviction" not in containers.log("gateway")

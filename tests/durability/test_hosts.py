@@ -1,4 +1,4 @@
-"""Every part on a host of its own, a network namespace, sharing only Redis and S3."""
+"""Every part on a host of its own, a network namespace, sharing only Redis, PostgreSQL and S3."""
 
 import ctypes
 import os
@@ -14,8 +14,19 @@ from tests.durability.conftest import KEY, LEASE
 from tests.durability.parts import Parts
 from tests.durability.test_recovery import assert_done_once
 from tests.harness import eventually
+from tests.postgres import Postgres
 
-NAMES = ("redis", "s3", "gateway", "extractor", "extractor-2", "ranker", "annotator", "client")
+NAMES = (
+    "redis",
+    "db",
+    "s3",
+    "gateway",
+    "extractor",
+    "extractor-2",
+    "ranker",
+    "annotator",
+    "client",
+)
 ADDRESSES = {name: f"192.0.2.{number}" for number, name in enumerate(NAMES, 1)}
 
 
@@ -62,7 +73,10 @@ class Hosts(Parts):
 
 def test_work_goes_on_while_an_extractor_is_cut_off_and_it_rejoins(network, tmp_path, monkeypatch):
     settings = {"api_key": KEY, "lease_seconds": LEASE, "store_url": "s3://sia/blobs"}
-    with Hosts(tmp_path, needs.program("redis-server"), **settings) as hosts:
+    with (
+        Postgres(ADDRESSES["db"], prefix=["ip", "netns", "exec", namespace("db")]) as postgres,
+        Hosts(tmp_path, database_url=postgres.url(), **settings) as hosts,
+    ):
         seaweed.start(hosts, ADDRESSES["s3"], monkeypatch)
         hosts.start_all()
         hosts.client.learn("stripes", patterns.folder(tmp_path / "examples"), profile="classic")
@@ -82,4 +96,4 @@ def test_work_goes_on_while_an_extractor_is_cut_off_and_it_rejoins(network, tmp_
         annotation = hosts.ended(held)[0]["annotation"]["id"]
         assert b"Mpeg7" in hosts.client.mpeg7(annotation)
         assert hosts.client.preview(annotation).startswith(b"\xff\xd8")
-        assert not list(tmp_path.glob("*/blobs"))
+        assert not list(tmp_path.glob("*/blobs")) + list(tmp_path.glob("*/sia.db"))

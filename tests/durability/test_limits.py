@@ -1,5 +1,6 @@
 """Every stated limit answers 413 and names itself, and a full disk answers 503."""
 
+import hashlib
 import io
 import itertools
 import os
@@ -10,7 +11,7 @@ import zlib
 import pytest
 from PIL import Image
 
-from sia_shared.store.blobs import RESERVE
+from sia_shared.blobs.folder import RESERVE
 from tests import needs, patterns
 from tests.harness import eventually, up
 
@@ -96,7 +97,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-def test_a_full_disk_refuses_uploads_and_leaves_redis_room_to_go_on(small_disk, tmp_path):
+def test_a_full_disk_refuses_uploads_and_leaves_the_database_room_to_go_on(small_disk, tmp_path):
     with up(small_disk, "--extractors", 1) as system:
         system.client.learn("stripes", patterns.folder(tmp_path), profile="classic")
         kept = system.client.annotate(patterns.photo("red", 100), "stripes")
@@ -105,9 +106,11 @@ def test_a_full_disk_refuses_uploads_and_leaves_redis_room_to_go_on(small_disk, 
         response = system.http.post(UPLOAD, content=patterns.photo("red", 101))
         assert (response.status_code, response.headers["Retry-After"]) == (503, "2")
         assert "disk is full" in response.json()["detail"]
+        assert "disk is full" in system.http.get("/readyz").json()["detail"]
 
-        stored = len(system.blobs())
+        image = hashlib.sha256(patterns.photo("red", 100)).hexdigest()
+        assert image in system.blobs()
         system.client.delete(kept.id)
-        eventually(lambda: len(system.blobs()) <= stored - 2)
+        eventually(lambda: image not in system.blobs())
         (small_disk / "filler").unlink()
         assert system.client.annotate(patterns.photo("red", 101), "stripes").concept.name == "red"

@@ -28,8 +28,11 @@ def schemathesis(system, folder, config, *options):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(tmp_path):
-    with up(tmp_path / "home", "--extractors", 1, api_key=KEY) as system:
+def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(tmp_path, postgres):
+    # On the stricter database, which refuses NUL and numbers that are too large.
+    with up(
+        tmp_path / "home", "--extractors", 1, api_key=KEY, database_url=postgres.create()
+    ) as system:
         system.client.learn("stripes", patterns.folder(tmp_path / "examples"), profile="classic")
         id = system.client.annotate(patterns.photo("red", 100), "stripes").id
         # First at things that exist, kept alive; then at whatever names it makes up.

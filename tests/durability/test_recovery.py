@@ -84,15 +84,32 @@ def test_slow_healthy_work_outlives_its_lease(parts):
     assert (parts.retaken(), len(visits(parts, "waits long"))) == (retaken, 1)
 
 
-def test_redis_being_away_for_longer_than_a_lease_costs_no_attempt(parts):
+def test_work_in_hand_while_redis_loses_everything_ends_once_and_costs_no_attempt(parts):
     id, retaken = in_hand(parts, "waits for Redis"), parts.retaken()
+    queued = parts.submit("queued when Redis went")
     parts.kill("redis")
     time.sleep(1.2 * LEASE)
     parts.start("redis")
     time.sleep(0.5 * LEASE)
     release(parts, "waits for Redis")
-    assert_done_once(parts, [id])
-    assert (parts.retaken(), len(visits(parts, "waits for Redis"))) == (retaken, 1)
+    assert_done_once(parts, [id, *queued])
+    assert parts.retaken() == retaken
+
+
+def test_a_replica_that_is_behind_can_take_over(parts):
+    """It has jobs that have ended since, and lacks those accepted since."""
+    early = [in_hand(parts, "waits for a copy"), *parts.submit("in the copy")]
+    copy = {key: parts.redis.dump(key) for key in parts.redis.keys("sia:*")}
+    release(parts, "waits for a copy")
+    parts.ended(early)
+    late = [in_hand(parts, "waits for the failover"), *parts.submit("not in the copy")]
+    failover = parts.redis.pipeline().delete(*parts.redis.keys("sia:*"))
+    for key, value in copy.items():
+        if value:
+            failover.restore(key, 0, value, replace=True)
+    failover.execute()
+    release(parts, "waits for the failover")
+    assert_done_once(parts, early + late)
 
 
 def test_sigterm_finishes_the_work_in_hand(parts):
@@ -112,7 +129,7 @@ def test_sigterm_finishes_the_work_in_hand(parts):
 
 def test_a_service_whose_slow_worker_dies_exits_as_a_failure_to_be_restarted(parts):
     ranker = parts.running["ranker"]
-    [slow] = [child for child in psutil.Process(ranker.pid).children() if child.children()]
+    slow, _ = [child for child in psutil.Process(ranker.pid).children() if child.children()]
     slow.kill()
     assert ranker.wait(60) == 1
     parts.kill("ranker")

@@ -9,16 +9,15 @@ import pytest
 
 from sia.system.home import Home
 from tests import patterns
-from tests.durability.parts import alive, is_ready, service, succeeds
-from tests.harness import SIA, environment, eventually, run_sia, up
+from tests.durability.parts import alive, is_ready, service
+from tests.harness import SIA, environment, eventually, run_sia, succeeds, up
 
 
 def processes_of(home):
-    """Found by their environment or folder, which orphans keep."""
+    """Found by their environment, which orphans keep."""
 
     def belongs(process):
-        ours = process.environ().get("SIA_HOME") == str(home)
-        return ours or process.cwd() == str(home / "redis")
+        return process.environ().get("SIA_HOME") == str(home)
 
     return [p for p in psutil.process_iter() if succeeds(lambda p=p: belongs(p), psutil.Error)]
 
@@ -48,12 +47,12 @@ def test_up_restarts_whatever_dies(tmp_path):
         names = ("redis", "gateway", "extractor", "ranker", "annotator")
         kill_and_go_on([service(system, name) for name in names], 10)
 
-        # The slow queue's worker is the child that has a pool of its own.
-        [slow] = [p for p in service(system, "annotator").children() if p.children()]
+        # A slow queue's worker is a child that has a pool of its own.
+        slow, _ = [p for p in service(system, "annotator").children() if p.children()]
         pools = [p for p in service(system, "ranker").children(True) if not p.children()]
-        assert len(pools) == 2
+        assert len(pools) == 3
         kill_and_go_on([slow, *pools], 11)
-        assert len(service(system, "annotator").children(True)) == 3
+        assert len(service(system, "annotator").children(True)) == 5
 
         second = system.sia("up", "--port", 0)
         assert second.returncode == 1
@@ -65,7 +64,7 @@ def test_up_restarts_whatever_dies(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda n: n.name)
 def test_ending_up_leaves_no_process(tmp_path, number):
     with up(tmp_path, "--extractors", 1) as system:
-        assert len(processes_of(tmp_path)) == 15
+        assert len(processes_of(tmp_path)) == 19
         system.process.send_signal(number)
         system.process.wait(60)
         eventually(lambda: not processes_of(tmp_path))

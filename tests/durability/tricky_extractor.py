@@ -9,8 +9,9 @@ import time
 
 from sia_extractor.jobs import extract, prepare
 from sia_shared import logs, settings
+from sia_shared.queue.backend import await_backend
 from sia_shared.queue.service import serve
-from sia_shared.wire import work
+from sia_shared.wire import messages
 
 
 def misbehave(home, file):
@@ -30,13 +31,14 @@ def misbehave(home, file):
 
 
 def load():
-    def describe(message, job):
-        misbehave(job.store.settings.home, job.ticket.file)
-        return extract.describe_draft(message, job)
+    def describe(message, step):
+        misbehave(step.store.settings.home, step.job.file)
+        return extract.describe_draft(message, step)
 
-    return {**extract.load(), work.Describe: describe}
+    return {**extract.load(), messages.DescribeDraft: describe}
 
 
 if __name__ == "__main__":
     logs.configure("extractor", "debug")
-    serve("extractor", settings.load(), load, prepare.load, processes=1)
+    await_backend(settings.load())
+    serve("extractor", settings.load(), {"extract": load, "prepare": prepare.load}, processes=1)

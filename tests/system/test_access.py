@@ -4,6 +4,7 @@ import pytest
 
 import sia
 from sia_shared.errors import Conflict, Forbidden, NotFound, Unauthorized
+from sia_shared.store import schema
 from tests import harness, patterns
 
 MASTER = "a-master-key-for-tests"
@@ -60,7 +61,8 @@ def test_a_key_is_stored_hashed_and_can_be_revoked(locked):
     token = locked.sia("keys", "create", "brief", api_key=MASTER).stdout.strip()
     client = sia.Client(locked.url, token)
     assert client.collection("a").examples == 18
-    assert token.encode() not in b"".join(locked.redis().hvals("sia:keys"))
+    stored = str(locked.backend.store.database.rows(schema.keys.select()))
+    assert "brief" in stored and token.partition(".")[2] not in stored
 
     locked.sia("keys", "revoke", "brief", api_key=MASTER)
     with pytest.raises(Unauthorized):
@@ -93,3 +95,33 @@ def test_an_app_sees_only_its_own(locked):
         other.job(job.id)
     assert other.delete_matching(None, "a") == 1
     assert one.annotation(mine.id) == mine
+
+
+def test_a_new_key_of_a_revoked_key_s_name_inherits_nothing(locked):
+    old = client_with(locked, "reused", "annotate")
+    theirs, [job] = old.annotate(patterns.photo("red", 22), "a"), old.ended_jobs().jobs
+    locked.client.revoke_key("reused")
+    new = client_with(locked, "reused", "annotate")
+    for read in (
+        lambda: new.annotation(theirs.id),
+        lambda: new.delete(theirs.id),
+        lambda: new.job(job.id),
+    ):
+        with pytest.raises(NotFound):
+            read()
+    assert (list(new.search("", "a")), new.ended_jobs().jobs) == ([], ())
+    assert new.delete_matching(None, "a") == 0
+    assert locked.client.annotation(theirs.id) == theirs
+
+
+def test_an_app_sees_counts_of_only_its_own_photos(locked):
+    token = locked.client.create_key("counting").token
+    app = sia.Client(locked.url, token)
+    locked.client.annotate(patterns.photo("blue", 23), "a")
+    app.annotate(patterns.photo("red", 23), "a")
+    for seen in (app.collection("a"), app.collections()[0]):
+        assert (seen.annotations, seen.unreviewed) == (1, 1)
+    assert {node.name for node in app.concepts("a") if node.annotations} == {"red"}
+    assert app.total("", "a") == 1 < locked.client.total("", "a")
+    metrics = locked.http.get("/metrics", headers={"Authorization": f"Bearer {token}"}).text
+    assert "sia_workers" in metrics and "sia_verdicts" not in metrics and "sia_jobs" not in metrics

@@ -13,6 +13,12 @@ from tests import harness, patterns
 FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
 
 
+def unpack_home(fixture, folder, name="home"):
+    with tarfile.open(fixture / f"{name}.tar.gz") as home:
+        home.extractall(folder, filter="data")
+    return folder
+
+
 def assert_whole(client, name):
     collection = client.collection(name)
     assert (collection.examples, collection.profile, collection.settings.precision) == (
@@ -42,8 +48,6 @@ def test_an_archive_of_each_format_imports(system, name, fixture):
 
 @pytest.mark.parametrize("fixture", FORMATS, ids=lambda path: path.name)
 def test_a_data_folder_of_each_format_opens(tmp_path, fixture):
-    with tarfile.open(fixture / "home.tar.gz") as home:
-        home.extractall(tmp_path, filter="data")
-    with harness.up(tmp_path, "--extractors", 1, api_key="any") as system:
+    with harness.up(unpack_home(fixture, tmp_path), "--extractors", 1, api_key="any") as system:
         assert_whole(system.client, "stripes")
         assert system.client.keys() == [Key(name="app", role="annotate")]

@@ -5,6 +5,7 @@ import hashlib
 import pytest
 
 from sia_shared.errors import Conflict, Gone, NotFound
+from sia_shared.store import schema
 from tests import harness, patterns
 
 WAIT = {"Prefer": "wait=60"}
@@ -94,11 +95,18 @@ def test_a_deleted_collection_leaves_nothing_behind(system, name, tmp_path):
     system.client.learn(name, folder, profile="classic")
     annotation = system.client.annotate(upload := patterns.photo("red", 914), name)
     system.client.feedback(annotation.id, "blue")
-    live = {value.decode() for value in system.redis().hvals(f"sia:c:{name}")}
+    store = system.backend.store
+    stored = store.collections.get(name)
 
     system.client.delete_collection(name)
     assert name not in [each.name for each in system.client.collections()]
-    harness.eventually(lambda: not {digest(upload), *photos, *live} & system.blobs())
-    harness.eventually(lambda: not system.redis().keys(f"sia:c:{name}:*"))
+    harness.eventually(lambda: not {digest(upload), *photos, stored.snapshot} & system.blobs())
+    for table in schema.metadata.tables.values():
+        if "image" in table.c:
+            assert not store.database.rows(
+                table.select().where(table.c.image.between(*stored.numbers))
+            )
+        elif "collection" in table.c and table is not schema.jobs:
+            assert not store.database.rows(table.select().filter_by(collection=stored.id))
     with pytest.raises(NotFound):
         system.client.annotation(annotation.id)

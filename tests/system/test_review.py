@@ -3,11 +3,13 @@
 import io
 import subprocess
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import sia
 from sia import Template
 from sia_shared.errors import BadInput
 from tests import harness, needs, patterns
@@ -201,3 +203,26 @@ def test_a_discovered_group_becomes_a_concept(system, stripes, tmp_path):
     assert answer(system, stripes, "gold", 50).concept.label == "gold"
     system.client.fit(stripes)
     assert answer(system, stripes, "gold", 51).concept.label == "gold"
+
+
+def test_an_image_is_never_ranked_against_the_example_that_it_gave(system, stripes):
+    first = answer(system, stripes, "red", 60)
+    system.client.feedback(first.id, "blue")
+    again = answer(system, stripes, "red", 60)
+    assert (again.concept.name, again.candidates[0].name) == ("blue", "red")
+    assert min(each.distance for each in again.explanation.examples) > 0
+    undone = system.client.undo(first.id)
+    assert (undone.source, undone.concept.name) == ("machine", "red")
+
+
+def test_uploading_again_keeps_the_regions_and_answers_them_afresh(system, stripes, tmp_path):
+    client, photo = system.client, Path(sia.__file__).with_name("samples") / "horses.jpg"
+    first = client.annotate(photo, stripes, regions=True)
+    drawn, mask = client.draw(first.id, (20, 20, 200, 200)), client.mask(first.id)
+    assert len(drawn.regions) == len(first.regions) + 1 > 1
+    client.learn(stripes, patterns.folder(tmp_path / "more", concepts=["gold"]))
+
+    again = client.annotate(photo, stripes)
+    assert [each.box for each in again.regions] == [each.box for each in drawn.regions]
+    assert (client.mask(first.id), again.revision) == (mask, client.collection(stripes).revision)
+    assert all("gold" in [c.name for c in region.candidates] for region in again.regions)

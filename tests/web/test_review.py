@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+import sia
 from tests.harness import eventually
 
 
@@ -126,3 +127,28 @@ def test_a_discovered_group_becomes_a_concept(visitor, stripes, stored, read):
     visitor.link("amber").click()
     visitor.sees_heading(f"Examples {ticked}")
     assert [read(id)["source"] for id in ids].count("person") == ticked
+
+
+def test_a_colleague_s_newer_edit_is_shown_and_never_overwritten(
+    visitor, system, stripes, stored, read
+):
+    ours, theirs = stored("red", 10, 11)
+    visitor.open("grid", stripes)
+    system.client.feedback(theirs, "blue")
+    visitor.press("a")
+    visitor.press("c")
+    visitor.sees("has edited")
+    visitor.was_refused(412)
+    visitor.press("u")
+    visitor.sees("Taken back")
+    assert (read(ours)["source"], read(theirs)["concept"]["name"]) == ("machine", "blue")
+
+    visitor.open("photo", stripes, f"?id={ours}")
+    visitor.button("Describe").click()
+    place = visitor.page.get_by_role("combobox", name="Place")
+    place.fill("floor")
+    system.client.fill(system.client.annotation(ours), sia.Template(place=("shelf",)))
+    place.press("Enter")
+    expect(visitor.button("Remove shelf")).to_be_visible()
+    visitor.was_refused(412)
+    assert read(ours)["template"]["place"] == ["shelf"]

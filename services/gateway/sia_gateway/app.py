@@ -6,6 +6,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from pathlib import Path
 from types import FrameType
 
 import uvicorn
@@ -26,21 +27,22 @@ from sia_gateway.routes import (
     search,
 )
 from sia_gateway.waiting import Endings
+from sia_shared.queue.backend import Backend
+from sia_shared.queue.redis import evicts
 from sia_shared.settings import Settings
-from sia_shared.store.database import await_database, unsafe_settings
-from sia_shared.store.store import Store
 
 ROUTES = (annotating, jobs, annotations, search, review, learning, collections, keys)
 
 
-def create_app(store: Store) -> FastAPI:
-    endings = Endings(store.ledger)
+def create_app(backend: Backend, samples: Path) -> FastAPI:
+    """The API and the page, which offers the photos in `samples` to try."""
+    store, endings = backend.store, Endings(backend.store.jobs)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         loop = asyncio.get_running_loop()
         chores.install_starter(store)
-        chores.start(store, lambda ids: loop.call_soon_threadsafe(endings.notice, ids))
+        chores.start(backend, lambda ids: loop.call_soon_threadsafe(endings.notice, ids))
         yield
 
     app = FastAPI(
@@ -51,24 +53,23 @@ def create_app(store: Store) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    app.state.store, app.state.endings = store, endings
+    app.state.backend, app.state.settings, app.state.endings = backend, store.settings, endings
     # This only documents the key. The guard checks it.
     bearer = Depends(HTTPBearer(auto_error=False))
     for module in ROUTES:
         app.include_router(module.routes, dependencies=[bearer])
     app.include_router(operations.routes)
-    pages.install(app)
+    pages.install(app, samples)
     problems.install(app)
     app.add_middleware(Guard, store=store)
     return app
 
 
-def serve(settings: Settings, listener: socket.socket) -> None:
-    await_database(settings)
-    store = Store(settings)
-    if wanted := unsafe_settings(store.database):
-        logging.getLogger("sia").warning("Redis can lose jobs without: %s", ", ".join(wanted))
-    app = create_app(store)
+def serve(settings: Settings, listener: socket.socket, samples: Path) -> None:
+    backend = Backend.open(settings)
+    if evicts(backend.queues.redis):
+        logging.getLogger("sia").warning("Redis should have maxmemory-policy noeviction")
+    app = create_app(backend, samples)
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:

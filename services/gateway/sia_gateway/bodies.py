@@ -10,9 +10,9 @@ from fastapi import Depends, Query, Request
 from PIL import Image
 
 from sia_gateway.uploads import Form, Limit, Spool
+from sia_shared.blobs.content import Content
 from sia_shared.errors import BadInput
 from sia_shared.settings import Settings
-from sia_shared.store.blobs import Content
 from sia_shared.wire.api import Item, Text
 
 BINARY = {"schema": {"type": "string", "format": "binary"}}
@@ -47,12 +47,14 @@ async def _images(
     box: Annotated[str | None, Query(pattern=BOX, description="x,y,width,height")] = None,
     page: Annotated[int, Query(ge=1, lt=2**31)] = 1,
 ) -> AsyncIterator[Images]:
-    settings: Settings = request.app.state.store.settings
+    settings: Settings = request.app.state.settings
     corners: Any = tuple(map(int, box.split(","))) if box else None
     item = Item(file=file, box=corners, page=page)
     with closing(Spool(Limit.of(settings, "max_file_bytes", "bytes a file"))) as spool:
         if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-            yield Images(await Form(spool, settings).take(request, item), multipart=True)
+            with closing(Form(spool, settings)) as form:
+                files = await form.take(request, item)
+            yield Images(files, multipart=True)
         else:
             content = await spool.take(request)
             if page == 1:
@@ -73,7 +75,7 @@ def _file(setting: str, what: str) -> Callable[[Request], AsyncIterator[Content]
     async def take(request: Request) -> AsyncIterator[Content]:
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise BadInput("send the file itself as the body, not a multipart form")
-        with closing(Spool(Limit.of(request.app.state.store.settings, setting, what))) as spool:
+        with closing(Spool(Limit.of(request.app.state.settings, setting, what))) as spool:
             yield await spool.take(request)
 
     return take

@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Depends, Header, Path, Request, Response
+from msgspec.structs import replace
 
 from sia_gateway import views
 from sia_gateway.uploads import LimitedRoute
-from sia_gateway.waiting import Awaited, Entries
+from sia_gateway.waiting import Awaited
+from sia_shared.blobs.content import Content
 from sia_shared.domain.records import Record, identify
 from sia_shared.domain.taxonomy import Taxonomy
-from sia_shared.errors import Forbidden, NotFound, Unavailable, from_status
-from sia_shared.store.blobs import Content
-from sia_shared.store.collections import NAME
-from sia_shared.store.ledger import Entry, Order, Repeatable, Ticket
+from sia_shared.errors import Changed, Forbidden, NotFound, Unavailable, from_status
+from sia_shared.queue.backend import Backend
+from sia_shared.store.collections import NAME, StoredCollection
+from sia_shared.store.database import Transaction
+from sia_shared.store.jobs import StoredJob
+from sia_shared.store.keys import Caller
+from sia_shared.store.requests import Repeatable
 from sia_shared.store.store import Store
-from sia_shared.store.transaction import Transaction
-from sia_shared.wire.api import Job, Key, Problem, Role
-from sia_shared.wire.work import Work
+from sia_shared.wire.api import Job, Problem, Role
 
 LONGEST_WAIT = 120
 ASK_KEEP = 3600
@@ -33,6 +36,9 @@ JOB: dict[str, Any] = {
     "responses": {200: {"model": Job, "description": "It ended within `Prefer: wait`"}},
 }
 
+FirstStep = Callable[[StoredJob, Transaction], StoredJob]
+"""Does some or all of a job's work in the transaction that opens it, and returns the job."""
+
 
 def router(tag: str) -> APIRouter:
     problem = {"model": Problem, "description": "RFC 9457 problem details"}
@@ -42,100 +48,119 @@ def router(tag: str) -> APIRouter:
 @dataclass(frozen=True)
 class Call:
     request: Request
-    store: Store
-    caller: Key
+    backend: Backend
+    caller: Caller
     wait: int
     idempotency_key: str | None
 
     @property
+    def store(self) -> Store:
+        return self.backend.store
+
+    @property
     def owner(self) -> str | None:
         """Whose things alone the caller sees. Curators and admins see everything."""
-        return self.caller.name if self.caller.role == "annotate" else None
+        return self.caller.owner if self.caller.role == "annotate" else None
 
-    def record(self, id: str) -> Record:
-        [stored] = self.store.annotations.read([id])
-        if stored is None or self.owner not in (None, stored.record.owner):
+    def record(self, id: str, *, vectors: bool = False) -> Record:
+        record = self.store.annotations.get(id, vectors=vectors)
+        if self.owner not in (None, record.owner):
             raise NotFound(f"there is no annotation {id}")
-        return stored.record
+        return record
 
     def taxonomy(self, name: str) -> Taxonomy:
         return self.store.collections.taxonomy(self.store.collections.get(name))
 
-    def entry(self, id: str) -> Entry:
-        return self.visible(id, *self.store.ledger.read([id]))
+    def learned(self, name: str) -> StoredCollection:
+        """The collection, which must have a taxonomy."""
+        collection = self.store.collections.get(name)
+        self.store.collections.taxonomy(collection)
+        return collection
 
-    def visible(self, id: str, entry: Entry | None) -> Entry:
-        if entry is None or self.owner not in (None, entry.owner):
-            raise NotFound(f"there is no job {id}; it may have expired")
-        return entry
+    def jobs(self, ids: Sequence[str]) -> list[StoredJob]:
+        found = []
+        for id, job in zip(ids, self.store.jobs.read(ids), strict=True):
+            if job is None or self.owner not in (None, job.owner):
+                raise NotFound(f"there is no job {id}; it may have expired")
+            found.append(job)
+        return found
+
+    def repeated(self) -> list[StoredJob] | None:
+        """The jobs that this request opened before, if its `Idempotency-Key` has been seen."""
+        ids = self.store.requests.earlier(self._repeatable())
+        return None if ids is None else self.jobs(ids)
 
     def open(
         self,
-        orders: Sequence[Order],
+        jobs: Sequence[StoredJob],
         contents: Sequence[Content] = (),
-        also: Transaction | None = None,
-    ) -> list[str]:
-        """Returns only once the blobs and the jobs are on disk."""
-        repeatable = self._repeatable() if orders[0].keep == 0 else Repeatable()
-        if first := self.store.ledger.admit(orders[0].lane, repeatable):
-            return first
-        transaction = also or Transaction()
-        hold = self.store.references.stage(contents)
-        owned = [replace(order, owner=self.owner or "") for order in orders]
-        return self.store.ledger.accept(owned, repeatable, transaction, hold)
+        first_step: FirstStep | None = None,
+    ) -> list[StoredJob]:
+        """Open jobs, each with its content if any. Returns once all of that is on disk."""
+        store, ids = self.store, [job.id for job in jobs]
+        repeatable = None if jobs[0].keep else self._repeatable()
+        if repeatable and (earlier := self.repeated()):
+            return earlier
+        if first_step is None:
+            store.jobs.admit(jobs[0].lane)
+        store.holds.write(list(zip(ids, contents, strict=False)))
+        with store.writing() as transaction:
+            if (twins := store.requests.record(transaction, repeatable, ids)) is not None:
+                store.holds.release(transaction, ids)
+                return self.jobs(twins)
+            jobs = [replace(job, owner=self.owner or "") for job in jobs]
+            if first_step:
+                jobs = [first_step(replace(job, state="running"), transaction) for job in jobs]
+            return store.jobs.open(transaction, jobs)
 
     def start(
-        self, order: Order, contents: Sequence[Content] = (), also: Transaction | None = None
+        self, job: StoredJob, contents: Sequence[Content] = (), first_step: FirstStep | None = None
     ) -> Response:
-        return self.answer(self.open([order], contents, also), several=False)
+        return self.answer(self.open([job], contents, first_step), several=False)
 
-    def answer(self, ids: Sequence[str], *, several: bool, accepted: int = 202) -> Response:
+    def answer(self, jobs: Sequence[StoredJob], *, several: bool, accepted: int = 202) -> Response:
         """The jobs, after waiting as long as the caller asked. 200 if they ended in that time."""
 
-        def render(entries: Entries) -> Response:
-            jobs = views.jobs(self.store, entries)
-            if len(jobs) < len(ids):
-                raise NotFound("the job has expired")
-            ended = all(job.ended for job in jobs)
+        def render(latest: Sequence[StoredJob]) -> Response:
+            ended = all(job.ended for job in latest)
             headers = {} if ended else {"Retry-After": "1"}
             if not several and accepted == 202:
-                headers["Location"] = f"/v1/jobs/{ids[0]}"
-            briefs = [views.brief(job) for job in jobs]
+                headers["Location"] = f"/v1/jobs/{jobs[0].id}"
+            briefs = [views.brief(job) for job in views.jobs(self.backend, latest)]
             status = 200 if ended and self.wait else accepted
             return views.json({"jobs": briefs} if several else briefs[0], status, headers)
 
-        return Awaited(ids, self.wait, render) if self.wait else render(self.store.ledger.read(ids))
+        if self.wait and not all(job.ended for job in jobs):
+            return Awaited(jobs, self.wait, render)
+        return render(jobs)
 
     def ask(
         self,
-        ticket: Ticket,
-        work: Work,
-        render: Callable[[str, bytes], Response] | None = None,
+        question: StoredJob,
+        render: Callable[[str, bytes], Response],
         contents: Sequence[Content] = (),
     ) -> Response:
         """Have a worker answer within this request. `render` gets the job's id and its JSON."""
 
-        def conclude(entries: Entries) -> Response:
-            [entry] = entries
-            if entry is None or not entry.outcome:
+        def conclude(latest: Sequence[StoredJob]) -> Response:
+            [job] = latest
+            if not job.outcome:
                 raise Unavailable(f"no worker answered within {LONGEST_WAIT} seconds")
-            if problem := entry.problem:
+            if problem := job.problem:
                 # Not 503, which would have clients retry what has already failed.
                 raise from_status(min(problem.status, 500), problem.detail)
-            if render:
-                return render(entry.id, entry.outcome)
-            return Response(entry.outcome, media_type="application/json")
+            return render(job.id, job.outcome)
 
-        order = Order(ticket, work, blobs=[content.key for content in contents], keep=ASK_KEEP)
-        return Awaited(self.open([order], contents), LONGEST_WAIT, conclude)
+        opened = self.open([replace(question, keep=ASK_KEEP)], contents)
+        return Awaited(opened, LONGEST_WAIT, conclude)
 
-    def _repeatable(self) -> Repeatable:
+    def _repeatable(self) -> Repeatable | None:
         if self.idempotency_key is None:
-            return Repeatable()
+            return None
         request = self.request
         query = sorted(request.query_params.multi_items())
         digest = identify(request.method, request.url.path, query, request.scope.get("digest"))
-        return Repeatable(identify(self.caller.name, self.idempotency_key), digest)
+        return Repeatable(identify(self.caller.owner, self.idempotency_key), digest)
 
 
 def _needing(role: Role) -> Callable[..., Awaitable[Call]]:
@@ -146,16 +171,28 @@ def _needing(role: Role) -> Callable[..., Awaitable[Call]]:
         prefer: Annotated[str, Header(description="`wait=N`: wait N seconds for the job")] = "",
         idempotency_key: Annotated[str | None, Header(min_length=1, max_length=4096)] = None,
     ) -> Call:
-        caller: Key = request.scope["caller"]
+        caller: Caller = request.scope["caller"]
         if roles.index(caller.role) < roles.index(role):
             raise Forbidden(f"this needs a key with the {role} role; yours has {caller.role}")
         wait = re.search(r'\bwait\s*=\s*"?([0-9]{1,9})', prefer, re.IGNORECASE)
         seconds = min(int(wait[1]), LONGEST_WAIT) if wait else 0
-        return Call(request, request.app.state.store, caller, seconds, idempotency_key)
+        return Call(request, request.app.state.backend, caller, seconds, idempotency_key)
 
     return call
+
+
+async def _seen(
+    if_match: Annotated[
+        str, Header(description="The annotation's `ETag`, or `version`, as you last saw it")
+    ] = "*",
+) -> int | None:
+    if found := re.fullmatch(r'\*|(?:W/)?"?([0-9]{1,18})"?', if_match.strip()):
+        return int(found[1]) if found[1] else None
+    raise Changed('If-Match must be one ETag of the annotation, such as "3"')
 
 
 Anyone = Annotated[Call, Depends(_needing("annotate"))]
 Curator = Annotated[Call, Depends(_needing("curate"))]
 Admin = Annotated[Call, Depends(_needing("admin"))]
+Seen = Annotated[int | None, Depends(_seen)]
+"""The version of the annotation that the caller last saw, if they say."""

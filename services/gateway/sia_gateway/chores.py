@@ -4,81 +4,86 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from redis import RedisError
 
 from sia_shared import starter
-from sia_shared.errors import Outage
+from sia_shared.errors import SiaError
+from sia_shared.query.terms import Added
+from sia_shared.queue.backend import Backend, pair
+from sia_shared.queue.queues import ENDED
+from sia_shared.queue.sweep import Sweep
 from sia_shared.settings import DAY
-from sia_shared.store.annotations import position
-from sia_shared.store.collections import CollectionState
-from sia_shared.store.ledger import Order, Ticket
+from sia_shared.store import counters
+from sia_shared.store.collections import StoredCollection, fits
+from sia_shared.store.jobs import new_job
 from sia_shared.store.store import Store
-from sia_shared.store.transaction import Transaction
-from sia_shared.wire.api import CollectionSettings
-from sia_shared.wire.work import Compile
+from sia_shared.wire.messages import CompileTaxonomy
 
 log = logging.getLogger("sia")
 
 
-def start(store: Store, notice: Callable[[list[str]], object]) -> None:
-    _repeat(0.25, store.ledger.sweep)
-    _repeat(1, lambda: _collect(store))
-    _repeat(5, lambda: _retain(store))
-    _repeat(0.2, lambda: _listen(store, notice))
+def start(backend: Backend, notice: Callable[[list[str]], object]) -> None:
+    """Begin the chores. `notice` is given the ids of jobs as they end."""
+    store, sweep = backend.store, Sweep(backend)
+    _repeat(0.25, sweep.tend)
+    _repeat(1, sweep.recover)
+    _repeat(1, store.holds.collect, store.feed.expire, store.requests.expire)
+    _repeat(5, partial(_retain, store))
+    _repeat(store.settings.lease_seconds / 5, partial(pair, backend))
+    _repeat(0.2, partial(_listen, backend, notice))
 
 
 def install_starter(store: Store) -> None:
-    """Once for each Redis, so that a starter that has been deleted stays deleted."""
-    transaction = Transaction()
-    transaction.expect("sia:installed", starter.NAME, None)
-    transaction.do("HSET", "sia:installed", starter.NAME, 1)
-    collection = CollectionState(name=starter.NAME, settings=CollectionSettings(), starter=True)
-    store.collections.create(transaction, collection)
-    Order(Ticket("fit", starter.NAME), Compile(), group=collection.fits, keep=DAY).place(
-        transaction
-    )
-    store.ledger.transact(transaction)
+    """Make the starter collection, only once, so that one that has been deleted stays deleted."""
+    with store.writing() as transaction:
+        if counters.record(transaction, starter.INSTALLED):
+            new = StoredCollection(name=starter.NAME, starter=True)
+            made = store.collections.create(transaction, new)
+            fit = new_job("fit", CompileTaxonomy(), made, group=fits(made.name), keep=DAY)
+            store.jobs.open(transaction, [fit])
 
 
-def _repeat(pause: float, chore: Callable[[], object]) -> None:
+def _repeat(pause: float, *chores: Callable[[], object]) -> None:
+    """Do the chores in turn for ever, and pause whenever none says that it has more to do."""
+    complaints: dict[object, str] = {}
+
+    def attempt(chore: Callable[[], object]) -> object:
+        try:
+            more = chore()
+            complaints.pop(chore, None)
+            return more
+        except (RedisError, SiaError) as error:
+            if complaints.get(chore) != str(error):
+                complaints[chore] = str(error)
+                log.warning("waiting: %s", error)
+        except Exception:
+            log.exception("a background chore failed")
+        return False
+
     def forever() -> None:
-        complaint = ""
         while True:
-            try:
-                chore()
-                complaint = ""
-            except (RedisError, Outage) as error:
-                if complaint != str(error):
-                    log.warning("waiting: %s", complaint := str(error))
-            except Exception:
-                log.exception("a background chore failed")
-            time.sleep(pause)
+            if not any([attempt(chore) for chore in chores]):  # noqa: C419
+                time.sleep(pause)
 
     threading.Thread(target=forever, daemon=True).start()
 
 
-def _listen(store: Store, notice: Callable[[list[str]], object]) -> None:
-    with store.database.pubsub(ignore_subscribe_messages=True) as channel:
-        channel.subscribe("sia:ended")
+def _listen(backend: Backend, notice: Callable[[list[str]], object]) -> None:
+    with backend.queues.redis.pubsub(ignore_subscribe_messages=True) as channel:
+        channel.subscribe(ENDED)
         while True:
             if message := channel.get_message(timeout=5):
                 notice(message["data"].decode().split())
 
 
-def _collect(store: Store) -> None:
-    while store.references.collect():
-        pass
-
-
 def _retain(store: Store) -> None:
     """Delete the annotations that are older than their collection keeps them."""
-    for name in store.collections.names():
-        collection = store.collections.find(name)
-        if collection and (days := collection.settings.retention_days):
-            horizon = position(max(0, round((time.time() - days * DAY) * 1e6)))
-            while ids := store.search.ids_before(name, horizon, 200):
-                transaction = Transaction()
-                for stored in filter(None, store.annotations.read(ids)):
-                    store.annotations.delete(transaction, stored)
-                store.ledger.transact(transaction)
+    for collection in store.collections.all():
+        if days := collection.settings.retention_days:
+            old = Added(0, round((store.database.now() - days * DAY) * 1e6))
+            for ids in store.search.pages(collection, old):
+                with store.writing() as transaction:
+                    locked = store.collections.lock(transaction, collection.id)
+                    store.annotations.delete(transaction, locked, ids)

@@ -3,7 +3,6 @@
 import secrets
 from urllib.parse import urlsplit
 
-from redis import RedisError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -11,10 +10,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sia_gateway import problems
 from sia_shared.address import is_loopback
 from sia_shared.errors import Forbidden, SiaError, Unauthorized
+from sia_shared.store.keys import Caller
 from sia_shared.store.store import Store
-from sia_shared.wire.api import Key
 
-ADMIN = Key(name="", role="admin")
+ADMIN = Caller(owner="", role="admin")
 PROTECTED = ("/v1", "/metrics")
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -44,11 +43,11 @@ class Guard:
 
         try:
             scope["caller"] = await self._identify(scope["path"], Headers(scope=scope))
-        except (SiaError, RedisError) as error:
+        except SiaError as error:
             return await problems.respond(error)(scope, receive, send_secured)
         return await self._app(scope, receive, send_secured)
 
-    async def _identify(self, path: str, headers: Headers) -> Key | None:
+    async def _identify(self, path: str, headers: Headers) -> Caller | None:
         master = self._store.settings.api_key
         if master is None:
             _refuse_foreign(headers)

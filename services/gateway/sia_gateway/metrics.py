@@ -1,6 +1,6 @@
-"""Prometheus metrics. They are kept in Redis, so every gateway reports the whole system."""
+"""Prometheus metrics. Every gateway reports the whole system, from the database and Redis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import get_args
 
@@ -14,29 +14,28 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_late
 from prometheus_client.registry import Collector
 
 from sia_shared.domain.annotation import Verdict
-from sia_shared.store.survey import Survey
-from sia_shared.wire.api import Lane
+from sia_shared.store.jobs import LATENCY_BUCKETS
+from sia_shared.wire.api import Lane, QueueStatus
 
 MEDIA_TYPE = CONTENT_TYPE_PLAIN_0_0_4
-LATENCY_BUCKETS = (50, 100, 250, 500, 1000, 5000, 30_000, 300_000, 3_600_000)
-"""Milliseconds, as `lua/prelude.lua` counts them."""
 
 
-def render(survey: Survey) -> bytes:
+def render(queues: Sequence[QueueStatus], counts: dict[str, int] | None) -> bytes:
     class Snapshot(Collector):
         def collect(self) -> Iterator[Metric]:
-            yield from _queues(survey)
-            yield from _counts(survey.counts)
+            yield from _queues(queues)
+            if counts is not None:
+                yield from _counts(counts)
 
     return generate_latest(Snapshot())
 
 
-def _queues(survey: Survey) -> Iterator[Metric]:
+def _queues(queues: Sequence[QueueStatus]) -> Iterator[Metric]:
     backlog = GaugeMetricFamily("sia_backlog_jobs", "Jobs waiting", labels=["stage", "lane"])
     oldest = GaugeMetricFamily("sia_oldest_job_seconds", "The longest wait", labels=["stage"])
     running = GaugeMetricFamily("sia_running_jobs", "Jobs under a lease", labels=["stage"])
     workers = GaugeMetricFamily("sia_workers", "Live worker processes", labels=["stage"])
-    for queue in survey.queues:
+    for queue in queues:
         backlog.add_metric([queue.name, "interactive"], queue.interactive)
         backlog.add_metric([queue.name, "bulk"], queue.bulk)
         oldest.add_metric([queue.name], queue.oldest_seconds)

@@ -24,7 +24,7 @@ class Modules(StaticFiles):
         return response
 
 
-def install(app: FastAPI) -> None:
+def install(app: FastAPI, samples: Path) -> None:
     @app.get("/", include_in_schema=False)
     def page() -> Response:
         return FileResponse(WEB / "index.html", headers=REVALIDATE)
@@ -47,5 +47,5 @@ def install(app: FastAPI) -> None:
         return response
 
     app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))
-    app.mount("/samples", StaticFiles(packages=[("sia", "samples")]))
+    app.mount("/samples", StaticFiles(directory=samples))
     app.mount("/web", Modules(directory=WEB))

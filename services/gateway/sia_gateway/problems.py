@@ -13,11 +13,12 @@ from starlette.requests import ClientDisconnect
 
 from sia_shared.errors import SiaError
 from sia_shared.store.collections import NAME
-from sia_shared.store.ledger import problem
+from sia_shared.store.jobs import problem
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
     413: {"Connection": "close"},  # or the rest of the body would still be taken in
     429: {"Retry-After": "2"},
     503: {"Retry-After": "2"},

@@ -1,11 +1,12 @@
 """Takes in request bodies as they stream: hashed, spooled, and held to the stated limits."""
 
+import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import Any, ClassVar
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
@@ -13,13 +14,16 @@ from pydantic import TypeAdapter, ValidationError
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from sia_shared.errors import BadInput, Outage, TooLarge
+from sia_shared.blobs.content import Content
+from sia_shared.errors import BadInput, Outage, Stalled, TooLarge
 from sia_shared.settings import MB, Settings
-from sia_shared.store.blobs import Content
 from sia_shared.wire.api import Item
 
 JSON_BYTES = 16 * MB
-IN_MEMORY = 16 * MB
+IN_MEMORY = 32 * MB
+"""What the bodies of all requests may take together. Beyond it they go to temporary files."""
+PROGRESS = 1024
+"""The bytes that must arrive in every `stall_seconds`."""
 
 _read_items = TypeAdapter(list[Item]).validate_json
 
@@ -42,9 +46,22 @@ JSON_LIMIT = Limit(JSON_BYTES, "bytes of JSON a request")
 
 
 async def limited(request: Request, limit: Limit) -> AsyncIterator[bytes]:
+    """The body's chunks, for as long as they keep coming and stay within the limit."""
     limit.check(int(request.headers.get("content-length", 0)))
-    size = 0
-    async for chunk in request.stream():
+    clock, patience = asyncio.get_running_loop().time, request.app.state.settings.stall_seconds
+    chunks, size, due, deadline = request.stream(), 0, 0, 0.0
+    while True:
+        if size >= due:
+            due, deadline = size + PROGRESS, clock() + patience
+        try:
+            async with asyncio.timeout_at(deadline):
+                chunk = await anext(chunks, None)
+        except TimeoutError:
+            raise Stalled(
+                f"the upload stood still for {patience:g} s (SIA_STALL_SECONDS)"
+            ) from None
+        if chunk is None:
+            return
         size += len(chunk)
         limit.check(size)
         yield chunk
@@ -57,8 +74,8 @@ class LimitedRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def read_first(request: Request) -> Response:
-            request._body = b"".join([chunk async for chunk in limited(request, JSON_LIMIT)])
-            request.scope["digest"] = hashlib.sha256(request._body).hexdigest()
+            with closing(Spool(JSON_LIMIT)) as spool:
+                request._body = b"".join((await spool.take(request)).chunks())
             return await handler(request)
 
         return read_first if self.body_field else handler
@@ -67,14 +84,23 @@ class LimitedRoute(APIRoute):
 class Spool:
     """The files of one request, one after another in one temporary file."""
 
+    _all_in_memory: ClassVar[int] = 0
+
     def __init__(self, limit: Limit) -> None:
-        self.file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self.file = SpooledTemporaryFile()  # noqa: SIM115
+        self._in_memory: int | None = 0
         self._limit, self._start, self._size, self._hash = limit, 0, 0, hashlib.sha256()
 
     def write(self, data: bytes | memoryview) -> None:
         self._size += len(data)
         self._limit.check(self._size)
         self._hash.update(data)
+        if self._in_memory is not None:
+            self._in_memory += len(data)
+            Spool._all_in_memory += len(data)
+            if Spool._all_in_memory > IN_MEMORY:
+                self._leave_memory()
+                self.file.rollover()
         self.file.write(data)
 
     def finish(self) -> Content:
@@ -92,8 +118,13 @@ class Spool:
         return content
 
     def close(self) -> None:
+        self._leave_memory()
         with suppress(OSError):
             self.file.close()
+
+    def _leave_memory(self) -> None:
+        Spool._all_in_memory -= self._in_memory or 0
+        self._in_memory = None
 
 
 class Form:
@@ -102,7 +133,7 @@ class Form:
     def __init__(self, spool: Spool, settings: Settings) -> None:
         self._spool, self._settings = spool, settings
         self._files: list[tuple[str, Content]] = []
-        self._items = bytearray()
+        self._items = Spool(JSON_LIMIT)
         self._header = bytearray()
         self._name: str | None = None
         self._complete = False
@@ -118,7 +149,8 @@ class Form:
                     parser.write(chunk)
             if not self._complete or not self._files:
                 raise BadInput("the multipart body is cut short, or has no `files`")
-            items = _read_items(self._items) if self._items else None
+            described = b"".join(self._items.finish().chunks())
+            items = _read_items(described) if described else None
         except FormParserError as error:
             raise BadInput(f"the multipart body is malformed: {error}") from None
         except ValidationError as error:
@@ -131,6 +163,9 @@ class Form:
         files = [(item, content) for item, (_, content) in zip(items, self._files, strict=True)]
         request.scope["digest"] = repr([(item, content.key) for item, content in files])
         return files
+
+    def close(self) -> None:
+        self._items.close()
 
     def _callbacks(self) -> Any:
         def on_header(data: bytes, start: int, end: int) -> None:
@@ -165,11 +200,7 @@ class Form:
             raise BadInput("the parts of a multipart upload must be called `files` or `items`")
 
     def _add_data(self, data: bytes, start: int, end: int) -> None:
-        if self._name is None:
-            self._items += data[start:end]
-            JSON_LIMIT.check(len(self._items))
-        else:
-            self._spool.write(memoryview(data)[start:end])
+        (self._items if self._name is None else self._spool).write(memoryview(data)[start:end])
 
     def _end_part(self) -> None:
         if self._name is not None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -12,10 +11,9 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from sia_shared.domain.annotation import Annotation
-from sia_shared.domain.present import present
-from sia_shared.domain.records import Record
-from sia_shared.store.collections import CollectionState
-from sia_shared.store.ledger import Entry
+from sia_shared.queue.backend import Backend
+from sia_shared.store.collections import StoredCollection
+from sia_shared.store.jobs import StoredJob
 from sia_shared.store.store import Store
 from sia_shared.wire.api import Collection, Job
 
@@ -43,47 +41,44 @@ def brief(job: Job) -> dict[str, object]:
     return {name: value for name, value in vars(job).items() if value is not None}
 
 
-def annotations(store: Store, records: Sequence[Record]) -> list[Annotation]:
-    """Leaves out those whose collection is being deleted."""
-    find = cache(store.collections.find)
-    return [
-        present(record, store.collections.taxonomy(collection))
-        for record in records
-        if (collection := find(record.collection))
-    ]
+def tagged(version: int) -> dict[str, str]:
+    """The header that gives an annotation's version, for a later `If-Match`."""
+    return {"ETag": f'"{version}"'}
 
 
-def jobs(store: Store, entries: Sequence[Entry | None]) -> list[Job]:
-    """A job shows its annotation as it is now, corrections included."""
-    known = [entry for entry in entries if entry]
-    ids = [e.ticket.annotation for e in known if e.state == "done" and e.ticket.annotation]
-    current = {each.id: each for each in annotations(store, store.annotations.records(ids))}
-    return [_job(entry, current) for entry in known]
+def jobs(backend: Backend, stored: Sequence[StoredJob]) -> list[Job]:
+    """Jobs as the API shows them, each with its annotation as it is now, corrections included."""
+    ids = {job.annotation for job in stored if job.state == "done" and job.annotation}
+    current = backend.store.presented(ids)
+    begun = backend.queues.begun([job for job in stored if job.state == "queued"])
+    return [_job(job, job.id in begun, current) for job in stored]
 
 
-def collection(store: Store, state: CollectionState) -> Collection:
+def collection(store: Store, stored: StoredCollection, owner: str | None) -> Collection:
+    """A collection, with the counts of everyone's annotations or of one owner's."""
+    annotations, unreviewed = store.tallies.totals(stored, owner)
     return Collection(
-        name=state.name,
-        revision=state.revision,
-        profile=state.profile,
-        settings=state.settings,
-        starter=state.starter,
-        examples=store.examples.count(state),
-        annotations=store.annotations.count(state.name),
-        unreviewed=store.annotations.count(state.name, "review"),
+        name=stored.name,
+        revision=stored.revision,
+        profile=stored.profile,
+        settings=stored.settings,
+        starter=stored.starter,
+        examples=store.examples.count(stored),
+        annotations=annotations,
+        unreviewed=unreviewed,
     )
 
 
-def _job(entry: Entry, current: Mapping[str, Annotation]) -> Job:
-    done = entry.state == "done"
+def _job(job: StoredJob, begun: bool, current: Mapping[str, Annotation]) -> Job:
+    done = job.state == "done"
     return Job(
-        id=entry.id,
-        state=entry.state,
-        kind=entry.ticket.kind,
-        created=datetime.fromtimestamp(entry.created, UTC),
-        collection=entry.ticket.collection,
-        file=entry.ticket.file,
-        annotation=current.get(entry.ticket.annotation or "") if done else None,
-        result=msgspec.json.decode(entry.outcome) if done and entry.outcome else None,
-        error=entry.problem,
+        id=job.id,
+        state="running" if begun else job.state,
+        kind=job.kind,
+        created=datetime.fromtimestamp(job.created, UTC),
+        collection=job.collection,
+        file=job.file,
+        annotation=current.get(job.annotation or "") if done else None,
+        result=msgspec.json.decode(job.outcome) if done and job.outcome else None,
+        error=job.problem,
     )

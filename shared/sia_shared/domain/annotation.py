@@ -130,12 +130,14 @@ class Annotation(Finding):
     """What SIA says about one image, or about `box` in it.
 
     `keywords` holds the labels of the image and its regions, most relevant first.
+    `version` counts people's edits: a write that names an older one is refused.
     """
 
     id: str
     file: str
     collection: str
     revision: int
+    version: int = field(default=0, compare=False)
     created: datetime
     metadata: Metadata
     box: Box | None = None

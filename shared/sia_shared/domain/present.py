@@ -38,6 +38,7 @@ def present(record: Record, taxonomy: Taxonomy) -> Annotation:
         file=record.file,
         collection=record.collection,
         revision=record.revision,
+        version=record.version,
         created=datetime.fromtimestamp(record.created / 1e6, UTC),
         metadata=record.metadata,
         box=record.image.box,
@@ -64,11 +65,7 @@ def spatial_relations(boxes: Sequence[Box]) -> Iterator[SpatialRelation]:
 
 def _finding(part: Part, taxonomy: Taxonomy) -> dict[str, Any]:
     answer, review = part.answer, part.review
-    verdict, confidence, source = answer.verdict, answer.confidence, "machine"
-    if review.concept:
-        verdict, confidence, source = "broader" if review.broader else "match", 1.0, "person"
-    elif part.concept != answer.concept:
-        verdict, confidence, source = "unknown", 0.0, "person"
+    confidence = answer.confidence if part.source == "machine" else float(bool(review.concept))
     candidates = []
     for vote in answer.votes:
         concept = taxonomy.concepts[taxonomy.current(vote.concept)]
@@ -82,11 +79,11 @@ def _finding(part: Part, taxonomy: Taxonomy) -> dict[str, Any]:
             )
         )
     return {
-        "verdict": verdict,
+        "verdict": part.verdict,
         "confidence": confidence,
         "concept": taxonomy.resolve(taxonomy.current(part.concept)) if part.concept else None,
         "candidates": tuple(candidates),
-        "source": source,
+        "source": part.source,
         "rejected": review.rejected,
     }
 

@@ -5,7 +5,7 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
-from sia_shared.domain.annotation import Box, Metadata, Template
+from sia_shared.domain.annotation import Box, Metadata, Source, Template, Verdict
 from sia_shared.domain.answer import Answer
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 
@@ -37,6 +37,8 @@ class Review(Struct, frozen=True, omit_defaults=True):
     concept: str | None = None
     rejected: tuple[str, ...] = ()
     broader: bool = False
+    revision: int = 0
+    """The collection's revision when they first spoke. Later answers may rest on what they said."""
 
 
 class Part(Struct, frozen=True, omit_defaults=True):
@@ -63,6 +65,17 @@ class Part(Struct, frozen=True, omit_defaults=True):
             return self.review.concept
         return self.answer.concept
 
+    @property
+    def source(self) -> Source:
+        overruled = self.review.concept or self.concept != self.answer.concept
+        return "person" if overruled else "machine"
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.review.concept:
+            return "broader" if self.review.broader else "match"
+        return self.answer.verdict if self.concept else "unknown"
+
 
 class Record(Struct, frozen=True, omit_defaults=True):
     """An annotation. Give a new field a default, so that stored records still open."""
@@ -81,18 +94,22 @@ class Record(Struct, frozen=True, omit_defaults=True):
     whole: Part = Part()
     regions: tuple[Part, ...] = ()
     template: Template | None = None
-    links: tuple[tuple[str, str], ...] = ()
-    """What it adds to the concept space."""
-    mpeg7: str | None = None
+    version: int = 0
+    """Rises with each edit by a person, and whenever its regions change."""
 
     @property
     def parts(self) -> tuple[Part, ...]:
         return (self.whole, *self.regions)
 
     @property
+    def concepts(self) -> list[str]:
+        """Those of the image and its regions, each once."""
+        return list(dict.fromkeys(part.concept for part in self.parts if part.concept))
+
+    @property
     def blobs(self) -> list[str]:
         masks = (part.mask for part in self.parts)
-        return [blob for blob in (self.image.blob, self.mpeg7, *masks) if blob]
+        return [blob for blob in (self.image.blob, *masks) if blob]
 
 
 class StoredExample(Struct, frozen=True, omit_defaults=True):

@@ -1,4 +1,4 @@
-"""An image's descriptor vectors, and their packed form in Redis and in archives."""
+"""An image's descriptor vectors, and their packed form in the database and in archives."""
 
 import zlib
 from collections.abc import Iterable

@@ -1,39 +1,38 @@
 """What each `field:value` asks of an annotation."""
 
+import calendar
 import dataclasses
-import operator
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
-from datetime import UTC, date
+from datetime import UTC, date, datetime
 from difflib import get_close_matches
-from fnmatch import translate
 from functools import partial
 from typing import get_args
 
-from sia_shared.domain.annotation import Annotation, Source, Template, Verdict
+from sia_shared.domain.annotation import Source, Template, Verdict
 from sia_shared.domain.taxonomy import Taxonomy, fold
 from sia_shared.errors import BadInput
-from sia_shared.query.logic import Query, showing
+from sia_shared.query.terms import Added, Having, Query, Showing, Taken, Written, day_number, folded
 
 Field = Callable[[str], Query]
 """From a value to its query. Raises `BadInput` for a value that the field cannot have."""
 
-COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+LAST_DAY = 99_999_999
+NEVER = 2**62
 
 
 def field(name: str, taxonomy: Taxonomy) -> Field:
     """A built-in field or else a property, whose `has` may be left out or added."""
     fields: dict[str, Field] = {
         "concept": partial(concept, taxonomy),
-        "file": partial(_text, lambda annotation: [annotation.file]),
+        "file": partial(_text, "file"),
         "verdict": partial(_choice, "verdict", get_args(Verdict)),
         "source": partial(_choice, "source", get_args(Source)),
-        "date": partial(_dated, lambda annotation: annotation.metadata.date),
-        "added": partial(_dated, lambda annotation: annotation.created.astimezone(UTC).isoformat()),
+        "date": lambda value: Taken(*_days(value)),
+        "added": _added,
     }
     for each in dataclasses.fields(Template):
-        fields[each.name] = partial(_text, partial(_template_entries, each.name))
+        fields[each.name] = partial(_text, each.name)
     key = fold(name)
     if key in fields:
         return fields[key]
@@ -55,7 +54,7 @@ def concept(taxonomy: Taxonomy, name: str) -> Query:
     tops = {*named, *map(taxonomy.current, named)}
     iris = {iri for top in tops for iri in taxonomy.descendants(top)}
     replaced = [each.iri for each in taxonomy.concepts.values() if each.replaced_by]
-    return showing(frozenset(iris).union(i for i in replaced if taxonomy.current(i) in iris))
+    return Showing(frozenset(iris).union(i for i in replaced if taxonomy.current(i) in iris))
 
 
 def _property(taxonomy: Taxonomy, names: list[str], value: str) -> Query:
@@ -70,47 +69,49 @@ def _property(taxonomy: Taxonomy, names: list[str], value: str) -> Query:
     if not heirs:
         known = sorted({known for each in every for known in values(each.properties)})
         raise BadInput(f"no concept has this value of {names[0]!r}" + _hint(value, known))
-    return showing(frozenset(iri for iri in heirs if holds(taxonomy.resolve(iri).properties)))
+    return Showing(frozenset(iri for iri in heirs if holds(taxonomy.resolve(iri).properties)))
 
 
 def _choice(name: str, choices: tuple[str, ...], value: str) -> Query:
     choice = value.lower()
     if choice not in choices:
         raise BadInput(f"not a {name}" + _offer("choose from", choices))
-    return Query(lambda annotation: getattr(annotation, name) == choice)
+    return Having(name, choice)
 
 
-def _template_entries(name: str, annotation: Annotation) -> tuple[str, ...]:
-    return getattr(annotation.template, name) if annotation.template else ()
+def _text(name: str, value: str) -> Query:
+    return Written(name, folded(value))
 
 
-def _text(texts: Callable[[Annotation], Iterable[str]], value: str) -> Query:
-    """A part of the text or, with `*` or `?`, a pattern for all of it from any `/` on."""
-    glob = _plain(value).replace("[", "[[]")
-    globs = [glob, f"*/{glob}"] if {"*", "?"} & set(glob) else [f"*{glob}*"]
-    pattern = re.compile("|".join(map(translate, globs)))
-    return Query(lambda annotation: any(pattern.match(_plain(text)) for text in texts(annotation)))
+def _days(value: str) -> tuple[int, int]:
+    """The lowest and the highest day number that a period, a range or a comparison allows."""
+    if compared := re.fullmatch("([<>]=?)(.*)", value, re.DOTALL):
+        start, end = (day_number(_period(compared[2]), filler) for filler in "09")
+        after = {">=": (start, LAST_DAY), ">": (end + 1, LAST_DAY)}
+        return (after | {"<=": (0, end), "<": (0, start - 1)})[compared[1]]
+    first, last = value.split("..", 1) if ".." in value else (value, value)
+    start, end = day_number(first and _period(first), "0"), day_number(last and _period(last), "9")
+    if start > end:
+        raise BadInput("the range ends before it starts")
+    return start, end
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def _added(value: str) -> Query:
+    first, last = _days(value)
+    return Added(_midnight(first), _midnight(last + 1) - 1)
 
 
-def _dated(moment: Callable[[Annotation], str | None], value: str) -> Query:
-    """ISO dates sort as text, so a bound is compared with as much of the date as it spells."""
-    if sign := next((sign for sign in COMPARISONS if value.startswith(sign)), None):
-        bounds = {sign: _period(value.removeprefix(sign))}
-    else:
-        first, last = value.split("..", 1) if ".." in value else (value, value)
-        bounds = {sign: _period(end) for sign, end in ((">=", first), ("<=", last)) if end}
-        if first and last and first[: len(last)] > last:
-            raise BadInput("the range ends before it starts")
-
-    def matches(annotation: Annotation) -> bool:
-        when = moment(annotation)
-        return bool(when and all(COMPARISONS[s](when[: len(b)], b) for s, b in bounds.items()))
-
-    return Query(matches)
+def _midnight(number: int) -> int:
+    """The start of the first real day at or after a day number, in microseconds since 1970."""
+    year, month, day = number // 10_000, number // 100 % 100, number % 100
+    if not 0 < year < 9999:
+        return NEVER if year else -NEVER
+    if month > 12:
+        return _midnight((year + 1) * 10_000)
+    if month and day > calendar.monthrange(year, month)[1]:
+        return _midnight(year * 10_000 + (month + 1) * 100)
+    start = datetime(year, month or 1, day if month and day else 1, tzinfo=UTC)
+    return round(start.timestamp()) * 1_000_000
 
 
 def _period(text: str) -> str:

@@ -14,7 +14,7 @@ from itertools import islice, takewhile
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import BadInput
 from sia_shared.query import fields
-from sia_shared.query.logic import Query, all_of, any_of, negation
+from sia_shared.query.terms import EVERYTHING, AllOf, AnyOf, Not, Query
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 20
@@ -47,7 +47,7 @@ class _Parser:
 
     def query(self) -> Query:
         if not self.tokens:
-            return all_of([])
+            return EVERYTHING
         for token in self.tokens:
             if token["unclosed"]:
                 raise _mistake(token, "this quote is never closed")
@@ -61,7 +61,7 @@ class _Parser:
         while self.next_is("or"):
             self.take_operator()
             parts.append(self.both(depth))
-        return any_of(parts) if len(parts) > 1 else parts[0]
+        return AnyOf(tuple(parts)) if len(parts) > 1 else parts[0]
 
     def both(self, depth: int) -> Query:
         parts = [self.factor(depth)]
@@ -69,7 +69,7 @@ class _Parser:
             if self.next_is("and"):
                 self.take_operator()
             parts.append(self.factor(depth))
-        return all_of(parts) if len(parts) > 1 else parts[0]
+        return AllOf(tuple(parts)) if len(parts) > 1 else parts[0]
 
     def factor(self, depth: int) -> Query:
         token = self.tokens[0]
@@ -77,7 +77,7 @@ class _Parser:
             raise _mistake(token, f"nested too deeply; the limit is {MAX_DEPTH} levels")
         if self.next_is("not", "-"):
             self.take_operator()
-            return negation(self.factor(depth + 1))
+            return Not(self.factor(depth + 1))
         if self.next_is("("):
             self.take_operator()
             inside = self.either(depth + 1)

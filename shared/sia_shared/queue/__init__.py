@@ -1,1 +1,1 @@
-"""Celery, and the loop in which a worker claims, handles and commits jobs."""
+"""Work in flight: Redis streams carry jobs between the services, and Celery wakes the workers."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from celery import Celery
 
+from sia_shared.queue.redis import TIMEOUTS, redis_url
 from sia_shared.settings import Settings
-from sia_shared.store.database import TIMEOUTS, redis_url
 
 TASK = "sia.wake"
 log = logging.getLogger("sia")

@@ -5,20 +5,22 @@ import sys
 
 from redis import RedisError
 
+from sia_shared.queue.queues import Queues
+from sia_shared.queue.redis import connect
+from sia_shared.queue.survey import hosts, survey
 from sia_shared.settings import Settings, load
-from sia_shared.store.database import connect
-from sia_shared.store.survey import hosts, survey
-from sia_shared.wire.work import SERVICES
+from sia_shared.wire.messages import SERVICES
 
 
 def faults(service: str, settings: Settings) -> list[str]:
     """Each of the service's queues must have a live worker on this host, and be moving."""
-    with connect(settings) as database:
-        queues = [q for q in survey(database, settings).queues if q.name in SERVICES[service]]
-        absent = [q for q in queues if socket.gethostname() not in hosts(database, q.name)]
+    with connect(settings) as redis:
+        queues = Queues(redis, settings, wake=lambda _: None)
+        statuses = survey(queues, SERVICES[service])
+        absent = [each for each in statuses if socket.gethostname() not in hosts(queues, each.name)]
     return [
         *(f"{queue.name} has no worker on this host" for queue in absent),
-        *(f"{queue.name} has stalled" for queue in queues if queue.stalled),
+        *(f"{queue.name} has stalled" for queue in statuses if queue.stalled),
     ]
 
 

@@ -1,12 +1,13 @@
-"""Runs a service: one Celery worker for its quick queue, and another for its slow one."""
+"""Runs a service: a Celery worker for each of its queues."""
 
+import gc
 import multiprocessing.connection
 import os
 import signal
 import socket
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from billiard.pool import EX_RECYCLE
@@ -15,56 +16,64 @@ from celery.utils.log import get_multiprocessing_logger
 
 from sia_shared.errors import Unavailable
 from sia_shared.queue.app import TASK, celery_app
-from sia_shared.queue.job import Handlers
-from sia_shared.queue.loop import Worker
+from sia_shared.queue.backend import Backend
+from sia_shared.queue.step import Handlers
+from sia_shared.queue.worker import Worker
 from sia_shared.settings import Settings
-from sia_shared.store.database import await_database
-from sia_shared.store.store import Store
-from sia_shared.wire.work import SERVICES
+from sia_shared.wire.messages import QUICK, SERVICES
 
 REST_SECONDS = 20
 """A slow queue's process is replaced after so long without work, which gives its memory back."""
+ALWAYS_READY = (*QUICK, "search")
+"""The queues that people wait on, whose processes load at the start and never rest."""
 
 Loader = Callable[[], Handlers]
 """Imports and warms what a queue needs. It runs after the fork, which models do not survive."""
 
 
-def serve(service: str, settings: Settings, quick: Loader, slow: Loader, processes: int) -> None:
-    """Until a signal stops both workers. If one stops unasked, so does the other: an error."""
-    await_database(settings)
+def serve(service: str, settings: Settings, loaders: Mapping[str, Loader], processes: int) -> None:
+    """Work until a signal stops the workers. If one stops unasked, so do the others: an error.
+
+    The first queue gets `processes`, and each of the others one.
+    """
     # Celery warns root of pickled messages, which it is never allowed to accept here.
     warnings.filterwarnings("ignore", category=platforms.SecurityWarning)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # its banners; logs go to standard error
-    quick_queue, slow_queue = SERVICES[service]
+    first, *rest = SERVICES[service]
+    gc.freeze()  # collecting would copy every imported module into each forked process
 
-    def serve_slow() -> None:
+    def serve_beside(queue: str) -> None:
         platforms.set_pdeathsig("SIGKILL")
-        _work(settings, slow_queue, slow, 1, quick=False)
+        _work(settings, queue, loaders[queue], 1)
 
-    second = multiprocessing.get_context("fork").Process(target=serve_slow)
-    second.start()
+    context = multiprocessing.get_context("fork")
+    others = [context.Process(target=serve_beside, args=[queue]) for queue in rest]
+    for other in others:
+        other.start()
     stopping, lost = threading.Event(), threading.Event()
 
     def follow() -> None:
-        multiprocessing.connection.wait([second.sentinel])
+        multiprocessing.connection.wait([other.sentinel for other in others])
         if not stopping.is_set():
             lost.set()
             os.kill(os.getpid(), signal.SIGTERM)
 
-    def stop_second(**_: object) -> None:
+    def stop_others(**_: object) -> None:
         if not stopping.is_set():
             stopping.set()
-            second.terminate()
+            for other in others:
+                other.terminate()
 
     threading.Thread(target=follow, daemon=True).start()
-    signals.worker_shutting_down.connect(stop_second)
+    signals.worker_shutting_down.connect(stop_others)
     try:
-        _work(settings, quick_queue, quick, processes, quick=True)
+        _work(settings, first, loaders[first], processes)
         if lost.is_set() or not stopping.is_set():
-            raise Unavailable(f"one of the {service}'s two workers has stopped")
+            raise Unavailable(f"one of the {service}'s workers has stopped")
     finally:
-        stop_second()
-        second.join()
+        stop_others()
+        for other in others:
+            other.join()
 
 
 def _keep_our_logging(**_: object) -> None:
@@ -72,13 +81,13 @@ def _keep_our_logging(**_: object) -> None:
     get_multiprocessing_logger().propagate = True
 
 
-def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick: bool) -> None:
+def _work(settings: Settings, queue: str, load: Loader, processes: int) -> None:
     app, handlers = celery_app(settings), cache(load)
-    worker = cache(lambda: Worker(Store(settings), queue, handlers))
+    worker = cache(lambda: Worker(Backend.open(settings), queue, handlers))
     working = threading.Lock()
 
     def start(**_: object) -> None:
-        if quick:
+        if queue in ALWAYS_READY:
             handlers()
         else:
             signal.signal(signal.SIGALRM, rest)
@@ -87,7 +96,7 @@ def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick
     def wake() -> None:
         with working:
             worker().shift()
-            if not quick:
+            if queue not in ALWAYS_READY:
                 signal.alarm(REST_SECONDS)
 
     def rest(*_: object) -> None:
@@ -96,7 +105,8 @@ def _work(settings: Settings, queue: str, load: Loader, processes: int, *, quick
 
     signals.worker_process_init.connect(start)
     signals.setup_logging.connect(_keep_our_logging)
-    app.task(wake, name=TASK, time_limit=settings.quick_seconds if quick else settings.slow_seconds)
+    seconds = settings.quick_seconds if queue in QUICK else settings.slow_seconds
+    app.task(wake, name=TASK, time_limit=seconds)
     app.Worker(
         hostname=f"{queue}.{os.getpid()}@{socket.gethostname()}",
         queues=[f"sia.{queue}"],

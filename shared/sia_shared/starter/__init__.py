@@ -10,6 +10,8 @@ from sia_shared.domain.records import StoredExample
 from sia_shared.errors import BadInput
 
 NAME = "dogs"
+INSTALLED = "starter installed"
+"""The fact that a database has had its starter."""
 PREFIX = "starter-"
 VECTORS = files(__package__) / "dogs.msgpack"
 

@@ -1,1 +1,1 @@
-"""Everything that SIA keeps, in Redis and the blob store."""
+"""All that must last, in SQL: SQLite by default, or PostgreSQL."""

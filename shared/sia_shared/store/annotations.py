@@ -1,125 +1,154 @@
-"""Stored annotations, and the indexes that are kept in step with them.
+"""Reads, writes and deletes stored annotations."""
 
-An index is a sorted set of positions. A position is the time of creation and then the id, so
-that it sorts as text and serves as a cursor.
-"""
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-import zlib
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-
-import msgspec
+import sqlalchemy as sa
 
 from sia_shared.domain.records import Record
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import NotFound
-from sia_shared.store.collections import key
-from sia_shared.store.database import Database
-from sia_shared.store.transaction import Transaction
+from sia_shared.store import schema, tallies
+from sia_shared.store.collections import Collections, StoredCollection
+from sia_shared.store.database import Database, Row, Transaction
+from sia_shared.store.holds import start_using, stop_using
+from sia_shared.store.rows import DETAILS, Rows, image_row, record_from
+from sia_shared.store.schema import images, links, regions
+from sia_shared.store.sql import among, fingerprint
+from sia_shared.words.concept_space import Counts
 
-RECORDS = "sia:annotations"
-TIME_DIGITS = 14
-
-_decode = msgspec.msgpack.Decoder(Record).decode
-
-
-@dataclass(frozen=True)
-class Stored:
-    """A record as it was read. Replacing it fails if someone else has done so first."""
-
-    record: Record
-    data: bytes
-
-
-def position(created: int, id: str = "") -> str:
-    return f"{created:0{TIME_DIGITS}x}{id}"
-
-
-def id_at(position: bytes) -> str:
-    return position[TIME_DIGITS:].decode()
+_NAME = sa.select(schema.collections.c.name).where(schema.collections.c.id == images.c.collection)
+_IMAGES = sa.select(images, _NAME.scalar_subquery().label("name")).where(among(images.c.id))
+_NUMBERS = sa.select(images.c.id, images.c.number, images.c.described).where(among(images.c.id))
+_READ = {t: sa.select(t).where(among(t.c.image)).order_by(*t.primary_key) for t in DETAILS}
+_CLEAR = {table: table.delete().where(among(table.c.image)) for table in DETAILS}
+_UPDATE = images.update().where(images.c.number == sa.bindparam("image"))
+_DESCRIBED = (
+    sa.select(images.c.described, schema.vectors.c.packed)
+    .where(schema.vectors.c.image == images.c.number, schema.vectors.c.part == 0)
+    .where(images.c.described.between(sa.bindparam("first"), sa.bindparam("last")))
+    .order_by(images.c.described)
+    .limit(sa.bindparam("limit"))
+)
 
 
 class Annotations:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, collections: Collections) -> None:
+        self._database, self._collections = database, collections
 
-    def read(self, ids: Sequence[str]) -> list[Stored | None]:
-        found = self._database.hmget(RECORDS, ids) if ids else []
-        return [Stored(_decode(zlib.decompress(data)), data) if data else None for data in found]
+    def read(self, ids: Collection[str], *, vectors: bool = False) -> dict[str, Record]:
+        """Those that exist, in the order given. Parts have their vectors only if asked."""
+        if not ids:
+            return {}
+        with self._database.snapshot():
+            found = self._database.rows(_IMAGES, values=ids)
+            every = [image.number for image in found]
+            edited = [image.number for image in found if not image.plain]
+            wanted = {schema.answers: every, schema.vectors: every if vectors else []}
+            wanted |= dict.fromkeys((regions, schema.reviews, schema.templates), edited)
+            details: dict[int, dict[sa.Table, list[Row]]] = {number: {} for number in every}
+            for table, numbers in wanted.items():
+                for row in self._database.rows(_READ[table], values=numbers) if numbers else ():
+                    details[row.image].setdefault(table, []).append(row)
+        records = {image.id: record_from(image, details[image.number]) for image in found}
+        return {id: records[id] for id in ids if id in records}
 
-    def records(self, ids: Sequence[str]) -> list[Record]:
-        """Those that still exist."""
-        return [stored.record for stored in self.read(ids) if stored]
-
-    def get(self, id: str, collection: str | None = None) -> Stored:
-        [stored] = self.read([id])
-        if stored is None or collection not in (None, stored.record.collection):
+    def get(self, id: str, collection: str | None = None, *, vectors: bool = False) -> Record:
+        record = self.read([id], vectors=vectors).get(id)
+        if record is None or collection not in (None, record.collection):
             raise NotFound(f"there is no annotation {id}")
-        return stored
+        return record
 
-    def count(self, name: str, index: str = "all") -> int:
-        return int(self._database.zcard(key(name, index)))
-
-    def counts(self, name: str) -> dict[str, int]:
-        """How many annotations carry each concept."""
-        return self._tally(key(name, "carried"))
-
-    def links(self, name: str, concepts: Iterable[str]) -> dict[str, dict[str, int]]:
-        """The concept space around these concepts."""
-        return {iri: self._tally(key(name, "links", iri)) for iri in concepts}
-
-    def save(self, transaction: Transaction, record: Record, old: Stored | None) -> None:
-        data = zlib.compress(msgspec.msgpack.encode(record), 1)
-        transaction.do("HSET", RECORDS, record.id, data)
-        self._reindex(transaction, record, old, record)
-
-    def delete(self, transaction: Transaction, old: Stored) -> None:
-        transaction.do("HDEL", RECORDS, old.record.id)
-        self._reindex(transaction, old.record, old, None)
-
-    def _reindex(
-        self, transaction: Transaction, record: Record, stored: Stored | None, new: Record | None
+    def save(
+        self,
+        transaction: Transaction,
+        locked: StoredCollection,
+        records: Collection[Record],
+        old: Mapping[str, Record],
     ) -> None:
-        old = stored.record if stored else None
-        transaction.expect(RECORDS, record.id, stored.data if stored else None)
-        transaction.swap_blobs(old.blobs if old else [], new.blobs if new else [])
-        name, member = record.collection, position(record.created, record.id)
-        before, after = _indexes(old), _indexes(new)
-        for index in before.keys() - after.keys():
-            transaction.do("ZREM", key(name, index), member)
-        for index, score in after.items() - before.items():
-            transaction.do("ZADD", key(name, index), score, member)
-        tallies = Counter(_tallies(new))
-        tallies.subtract(_tallies(old))
-        for (tally, field), change in tallies.items():
-            if change:
-                transaction.do("tally", key(name, tally), field, change)
-        if old and new and old.whole.vectors != new.whole.vectors:
-            transaction.do("HINCRBY", key(name), "redescribed", 1)
+        """Store records. `old` has those that they replace, read with vectors under the lock."""
+        changed = [record for record in records if record != old.get(record.id)]
+        if not changed:
+            return
+        serials = self._collections.take_numbers(transaction, locked, len(changed))
+        stored = {row.id: row for row in transaction.run(_NUMBERS, values=old)} if old else {}
+        added: dict[sa.Table, Rows] = defaultdict(list)
+        cleared: dict[sa.Table, list[int]] = defaultdict(list)
+        updated, counts, members = [], Counter[int](), {}
+        for record, serial in zip(changed, serials, strict=True):
+            tally, before = tallies.tally_of(locked.id, record), old.get(record.id)
+            row = image_row(locked.id, record) | {"tally": tally, "described": serial}
+            counts[tally] += 1
+            members[tally] = record
+            number = stored[record.id].number if before else serial
+            if before:
+                if before.whole.vectors == record.whole.vectors:
+                    row["described"] = stored[record.id].described
+                updated.append(row | {"image": number})
+                counts[tallies.tally_of(locked.id, before)] -= 1
+                stop_using(transaction, before.blobs)
+            else:
+                added[images].append(row | {"number": number})
+            start_using(transaction, record.blobs)
+            for table, rows_of in DETAILS.items():
+                rows, earlier = rows_of(locked.id, record), before and rows_of(locked.id, before)
+                if rows != earlier:
+                    added[table] += [each | {"image": number} for each in rows]
+                    cleared[table] += [number] if earlier else []
+        for table, numbers in cleared.items():
+            if numbers:
+                transaction.run(_CLEAR[table], values=numbers)
+        for table, rows in added.items():
+            transaction.insert(table, rows)
+        transaction.run_each(_UPDATE, updated)
+        tallies.add(transaction, locked, counts, members)
 
-    def _tally(self, key: str) -> dict[str, int]:
-        return {field.decode(): int(count) for field, count in self._database.hgetall(key).items()}
+    def delete(self, transaction: Transaction, locked: StoredCollection, ids: Sequence[str]) -> int:
+        """Delete those of the annotations that the collection has, and say how many."""
+        own = images.delete().where(among(images.c.id), images.c.collection + 0 == locked.id)
+        columns = images.c.number, images.c.tally, images.c.blob, images.c.mask
+        gone = transaction.run(own.returning(*columns), values=ids)
+        numbers = [image.number for image in gone]
+        masks = transaction.run(_CLEAR[regions].returning(regions.c.mask), values=numbers)
+        for table in DETAILS.keys() - {regions}:
+            transaction.run(_CLEAR[table], values=numbers)
+        stop_using(transaction, (blob for image in gone for blob in (image.blob, image.mask)))
+        stop_using(transaction, (mask for [mask] in masks))
+        counts = Counter(image.tally for image in gone)
+        tallies.add(transaction, locked, {id: -count for id, count in counts.items()}, {})
+        return len(gone)
 
+    def some(self, collection: StoredCollection, most: int) -> list[str]:
+        """The ids of any of a collection's annotations, for deleting it."""
+        own = sa.select(images.c.id).where(images.c.number.between(*collection.numbers))
+        return [id for [id] in self._database.rows(own.order_by(images.c.number).limit(most))]
 
-def _carried(record: Record) -> set[str]:
-    return {part.concept for part in record.parts if part.concept}
+    def vectors_after(
+        self, collection: StoredCollection, serial: int, most: int
+    ) -> list[tuple[int, bytes]]:
+        """Whole images' packed vectors in the order they were written, each with its serial."""
+        first, last = max(serial + 1, collection.numbers[0]), collection.numbers[1]
+        rows = self._database.rows(_DESCRIBED, first=first, last=last, limit=most)
+        return [(row.described, row.packed) for row in rows]
 
+    def described_at(self, serials: Collection[int]) -> dict[int, str]:
+        """The annotation ids of those serials whose vectors are neither deleted nor replaced."""
+        found = sa.select(images.c.described, images.c.id).where(among(images.c.described))
+        return {row.described: row.id for row in self._database.rows(found, values=serials)}
 
-def _indexes(record: Record | None) -> dict[str, float]:
-    if record is None:
-        return {}
-    indexes = dict.fromkeys(["all", *(f"concept:{iri}" for iri in _carried(record))], 0.0)
-    if record.owner:
-        indexes[f"owner:{record.owner}"] = 0
-    if record.template:
-        indexes["described"] = 0
-    if not record.whole.reviewed:
-        indexes["review"] = -record.whole.answer.priority
-    return indexes
-
-
-def _tallies(record: Record | None) -> list[tuple[str, str]]:
-    if record is None:
-        return []
-    carried = [("carried", iri) for iri in _carried(record)]
-    return carried + [(f"links:{iri}", link) for iri, link in record.links]
+    def links(
+        self, collection: StoredCollection, taxonomy: Taxonomy, concepts: Iterable[str]
+    ) -> Counts:
+        """The concept space around these concepts and their ancestors."""
+        lineage = {above for iri in concepts for above in taxonomy.ancestors(iri)}
+        replaced = (each.iri for each in taxonomy.concepts.values() if each.replaced_by)
+        current = {iri: taxonomy.current(iri) for iri in replaced} | {iri: iri for iri in lineage}
+        keys = {
+            fingerprint(collection.id, old): new for old, new in current.items() if new in lineage
+        }
+        counted = sa.select(links.c.concept_key, links.c.link, sa.func.count())
+        counted = counted.where(among(links.c.concept_key, keys)).group_by("concept_key", "link")
+        counts: dict[str, Counter[str]] = {iri: Counter() for iri in lineage}
+        for key, link, count in sorted(self._database.rows(counted)):
+            counts[keys[key]][link] += count
+        return counts

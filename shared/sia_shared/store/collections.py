@@ -1,149 +1,191 @@
-"""Collections: their settings, and which taxonomy and snapshot are live."""
+"""Collections: their settings, their documents, and which taxonomy and snapshot are live."""
 
-import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain
-from typing import Any
+import hashlib
+import threading
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
 
 import msgspec
+import sqlalchemy as sa
 
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import Conflict, NotFound
-from sia_shared.store.blobs import BlobStore
-from sia_shared.store.database import Database
-from sia_shared.store.transaction import Transaction
+from sia_shared.store import counters, schema
+from sia_shared.store.database import Database, Transaction
+from sia_shared.store.holds import start_using, stop_using
+from sia_shared.store.schema import collections, documents, tallies, tally_concepts
 from sia_shared.wire.api import CollectionSettings, Learned
 
 NAME = r"^\w[\w. -]{0,63}$"
-NAMES = "sia:collections"
-DELETING = "being deleted"
-BLOBS = ("vocabulary", "taxonomy", "snapshot", "learned")
-"""The fields of a collection that refer to a blob."""
+SERIAL_BITS = 40
+"""A collection's serial numbers start with its id, so that its rows lie together, in order."""
+TAXONOMIES_KEPT = 16
 
-
-def key(name: str, *parts: str) -> str:
-    return ":".join(("sia:c", name, *parts))
+Standing = Literal["live", "being imported", "being deleted"]
+Document = Literal["vocabulary", "taxonomy", "learned"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class CollectionState:
+class StoredCollection:
+    id: int = 0
+    """Never used again, so that nothing meant for it reaches a later collection of its name."""
     name: str
+    state: Standing = "live"
+    importer: str | None = None
+    """The job that imported it."""
     revision: int = 0
     profile: Profile = "fast"
-    settings: CollectionSettings
+    settings: CollectionSettings = field(default_factory=CollectionSettings)
     starter: bool = False
-    vocabulary: str | None = None
     taxonomy: str | None = None
+    """The SHA-256 of its taxonomy."""
     snapshot: str | None = None
-    learned: str | None = None
-    token: str = ""
-    """Tells it from an earlier collection of the same name, whose revisions it repeats."""
-    redescribed: int = 0
-    """How often a stored annotation's vectors have been replaced."""
+    """The blob that holds its fitted model."""
+    fitted: float = 0
+    serial: int = 0
+    """The last number given to one of its images, or to an image's new vectors."""
 
     @property
-    def fits(self) -> str:
-        """The group of its open jobs that end in a fit."""
-        return key(self.name, "fits")
+    def numbers(self) -> tuple[int, int]:
+        """The lowest and the highest serial number that it can have."""
+        return self.id << SERIAL_BITS, ((self.id + 1) << SERIAL_BITS) - 1
 
-    @property
-    def uploads(self) -> str:
-        """The group of its open jobs that describe an example."""
-        return key(self.name, "uploads")
+
+def fits(name: str) -> str:
+    """The group of a collection's jobs that end in a fit."""
+    return f"fits {name}"
+
+
+def uploads(name: str) -> str:
+    """The group of a collection's jobs that describe an example."""
+    return f"uploads {name}"
+
+
+_ALL = sa.select(*(collections.c[each.name] for each in fields(StoredCollection)))
+_NAMED = _ALL.where(collections.c.name == sa.bindparam("name"))
+_NUMBERED = _ALL.where(collections.c.id == sa.bindparam("id"))
+_LOCKED = _NUMBERED.with_for_update()
+_UPDATE = collections.update().where(collections.c.id == sa.bindparam("collection"))
+_TAKE = _UPDATE.values(serial=collections.c.serial + sa.bindparam("count")).returning(
+    collections.c.serial
+)
 
 
 class Collections:
-    def __init__(self, database: Database, blobs: BlobStore) -> None:
-        self._database, self._blobs = database, blobs
-        self.taxonomy_at = lru_cache(maxsize=16)(self._read_taxonomy)
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._taxonomies: dict[str, Taxonomy] = {}
+        self._reading = threading.Lock()
 
-    def names(self) -> list[str]:
-        names = self._database.hgetall(NAMES)
-        return sorted(name.decode() for name, state in names.items() if state == b"live")
+    def all(self, *, hidden: bool = False) -> list[StoredCollection]:
+        """By name. With `hidden`, also those being imported or deleted."""
+        every = sorted(self._read(_ALL), key=lambda each: each.name)
+        return [each for each in every if hidden or each.state == "live"]
 
-    def find(self, name: str) -> CollectionState | None:
-        pipeline = self._database.pipeline(transaction=False)
-        state, fields = pipeline.hget(NAMES, name).hgetall(key(name)).execute()
-        return _parse(name, fields) if state == b"live" else None
+    def named(self, name: str) -> StoredCollection | None:
+        """The collection that has taken this name, even if it is hidden."""
+        return next(iter(self._read(_NAMED, name=name)), None)
 
-    def get(self, name: str) -> CollectionState:
+    def find(self, name: str) -> StoredCollection | None:
+        found = self.named(name)
+        return found if found and found.state == "live" else None
+
+    def get(self, name: str) -> StoredCollection:
         if found := self.find(name):
             return found
-        known = ", ".join(self.names()) or "none"
+        known = ", ".join(each.name for each in self.all()) or "none"
         raise NotFound(f"there is no collection called {name!r}; there are: {known}")
 
-    def taxonomy(self, collection: CollectionState) -> Taxonomy:
+    def by_id(self, id: int | None) -> StoredCollection:
+        return _standing(self._read(_NUMBERED, id=id), "live")
+
+    def lock(
+        self, transaction: Transaction, id: int | None, state: Standing = "live"
+    ) -> StoredCollection:
+        """The collection as it is now. No one else writes its rows until the commit."""
+        return _standing(
+            [StoredCollection(**r._mapping) for r in transaction.run(_LOCKED, id=id)], state
+        )
+
+    def create(self, transaction: Transaction, new: StoredCollection) -> StoredCollection:
+        """Make a collection, or return the one that has its name."""
+        [id] = counters.take(transaction, "collections", 1)  # also lets one creator in at a time
+        if existing := self.named(new.name):
+            return existing
+        new = replace(new, id=id, serial=id << SERIAL_BITS)
+        transaction.insert(collections, [vars(new)])
+        return new
+
+    def update(self, transaction: Transaction, locked: StoredCollection, **changed: Any) -> None:
+        if "snapshot" in changed:
+            stop_using(transaction, [locked.snapshot])
+            start_using(transaction, [changed["snapshot"]])
+        transaction.run(_UPDATE, collection=locked.id, **changed)
+
+    def revise(self, transaction: Transaction, locked: StoredCollection) -> int:
+        """Raise the revision, and return it."""
+        raised = _UPDATE.values(revision=collections.c.revision + 1)
+        [[revision]] = transaction.run(
+            raised.returning(collections.c.revision), collection=locked.id
+        )
+        return int(revision)
+
+    def take_numbers(self, transaction: Transaction, locked: StoredCollection, count: int) -> range:
+        [[last]] = transaction.run(_TAKE, collection=locked.id, count=count)
+        return range(last - count + 1, last + 1)
+
+    def serial(self, collection: StoredCollection) -> int:
+        """The collection's last serial number at this moment, or 0 if it is gone."""
+        return max((each.serial for each in self._read(_NUMBERED, id=collection.id)), default=0)
+
+    def document(self, collection: StoredCollection, kind: Document) -> bytes | None:
+        found = sa.select(documents.c.data).filter_by(collection=collection.id, kind=kind)
+        data: bytes | None = self._database.value(found)
+        return data
+
+    def put_document(
+        self, transaction: Transaction, locked: StoredCollection, kind: Document, data: bytes
+    ) -> None:
+        transaction.run(documents.delete().filter_by(collection=locked.id, kind=kind))
+        transaction.insert(documents, [{"collection": locked.id, "kind": kind, "data": data}])
+        if kind == "taxonomy":
+            self.update(transaction, locked, taxonomy=hashlib.sha256(data).hexdigest())
+
+    def taxonomy(self, collection: StoredCollection) -> Taxonomy:
+        """Its taxonomy, or a later one, which knows every concept that the earlier one did."""
         if collection.taxonomy is None:
             raise Conflict(f"{collection.name} has learned nothing yet: add examples, then fit it")
-        return self.taxonomy_at(collection.taxonomy)
+        with self._reading:
+            taxonomy = self._taxonomies.get(collection.taxonomy)
+        if taxonomy is None:
+            if (data := self.document(collection, "taxonomy")) is None:
+                raise NotFound(f"{collection.name} has been deleted")
+            taxonomy = msgspec.json.decode(data, type=Taxonomy)
+            with self._reading:
+                self._taxonomies[collection.taxonomy] = taxonomy
+                if len(self._taxonomies) > TAXONOMIES_KEPT:
+                    del self._taxonomies[next(iter(self._taxonomies))]
+        return taxonomy
 
-    def learned(self, collection: CollectionState) -> Learned:
-        data = b"".join(self._blobs.chunks(collection.learned)) if collection.learned else b"{}"
-        return msgspec.json.decode(data, type=Learned)
+    def learned(self, collection: StoredCollection) -> Learned:
+        return msgspec.json.decode(self.document(collection, "learned") or b"{}", type=Learned)
 
-    def create(
-        self, transaction: Transaction, new: CollectionState, old: str | None = None
-    ) -> None:
-        self.move(transaction, new.name, old, "live")
-        self.configure(transaction, new.name, new.settings)
-        fields: dict[str, str | int] = {
-            "profile": new.profile,
-            "starter": int(new.starter),
-            "revision": new.revision,
-            "token": secrets.token_hex(8),
-        }
-        blobs = {name: blob for name in BLOBS if (blob := getattr(new, name))}
-        transaction.swap_blobs([], blobs.values())
-        transaction.do("HSET", key(new.name), *chain(*(fields | blobs).items()))
-
-    def require(self, transaction: Transaction, name: str) -> None:
-        """Apply nothing if the collection has been deleted meanwhile."""
-        transaction.expect(NAMES, name, "live")
-
-    def configure(self, transaction: Transaction, name: str, settings: CollectionSettings) -> None:
-        transaction.do("HSET", key(name), "settings", msgspec.json.encode(settings))
-
-    def publish(
-        self, transaction: Transaction, old: CollectionState, **fields: str | int | None
-    ) -> None:
-        """Raise the revision and set these fields, unless someone else has published first."""
-        self.require(transaction, old.name)
-        for name in BLOBS:
-            transaction.expect(key(old.name), name, getattr(old, name))
-        for name, value in fields.items():
-            if name in BLOBS:
-                transaction.swap_blobs([getattr(old, name)], [str(value or "")])
-            if value is None:
-                transaction.do("HDEL", key(old.name), name)
-            else:
-                transaction.do("HSET", key(old.name), name, value)
-        transaction.do("HINCRBY", key(old.name), "revision", 1)
-
-    def standing(self, name: str) -> str | None:
-        """`live`, or else why the name is taken though the collection is hidden."""
-        found = self._database.hget(NAMES, name)
-        return found.decode() if found else None
-
-    def move(self, transaction: Transaction, name: str, old: str | None, new: str) -> None:
-        transaction.expect(NAMES, name, old)
-        transaction.do("HSET", NAMES, name, new)
-
-    def forget(self, transaction: Transaction, name: str) -> None:
+    def remove(self, transaction: Transaction, locked: StoredCollection) -> None:
         """Remove what is left of a collection once its annotations and examples are gone."""
-        transaction.expect(NAMES, name, DELETING)
-        blobs = self._database.hmget(key(name), BLOBS)
-        transaction.swap_blobs([blob.decode() for blob in blobs if blob], [])
-        transaction.do("DEL", key(name), key(name, "changes"), key(name, "withdrawn"))
-        transaction.do("HDEL", NAMES, name)
+        stop_using(transaction, [locked.snapshot])
+        own = sa.select(tallies.c.id).filter_by(collection=locked.id)
+        transaction.run(tally_concepts.delete().where(tally_concepts.c.tally.in_(own)))
+        for table in (tallies, documents, schema.changes, schema.withdrawn):
+            transaction.run(table.delete().filter_by(collection=locked.id))
+        transaction.run(collections.delete().filter_by(id=locked.id))
 
-    def _read_taxonomy(self, blob: str) -> Taxonomy:
-        return msgspec.json.decode(b"".join(self._blobs.chunks(blob)), type=Taxonomy)
+    def _read(self, statement: sa.Executable, **values: Any) -> list[StoredCollection]:
+        rows = self._database.rows(statement, **values)
+        return [StoredCollection(**row._mapping) for row in rows]
 
 
-def _parse(name: str, stored: Mapping[bytes, bytes]) -> CollectionState:
-    fields: dict[str, Any] = {field.decode(): value.decode() for field, value in stored.items()}
-    fields["settings"] = msgspec.json.decode(fields["settings"], type=CollectionSettings)
-    return msgspec.convert({"name": name, **fields}, CollectionState, strict=False)
+def _standing(found: list[StoredCollection], state: Standing) -> StoredCollection:
+    if not found or found[0].state != state:
+        raise NotFound("the collection has been deleted")
+    return found[0]

@@ -1,121 +1,210 @@
-"""Paging through stored annotations: an index narrows them down, the query decides."""
+"""Finds the annotations that match a query, a page at a time."""
 
-import heapq
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from typing import Any
 
-from sia_shared.domain.annotation import Annotation
-from sia_shared.domain.present import present
-from sia_shared.domain.records import Record
+import sqlalchemy as sa
+
 from sia_shared.errors import BadInput
-from sia_shared.query import parse
-from sia_shared.store.annotations import Annotations, Stored, id_at
-from sia_shared.store.collections import Collections, CollectionState, key
-from sia_shared.store.database import Database
+from sia_shared.query.terms import EVERYTHING, AllOf, Having, Query
+from sia_shared.store.collections import StoredCollection
+from sia_shared.store.conditions import conjuncts, is_indexed, is_tallied, on_images, on_tallies
+from sia_shared.store.database import Database, Row
+from sia_shared.store.schema import images, tallies, templates
+from sia_shared.store.sql import among
+from sia_shared.store.tallies import seen_by
 from sia_shared.wire.api import Order
 
-COMMON = 0.2
-"""Concepts that this share of the annotations carry are found sooner by reading in order."""
+NEARBY = 100
+"""For each result wanted, so many annotations are tried in order before an index is."""
+RARE = 0.05
+"""Up to this share of a collection, the tallies' index is the best way to a query's matches."""
+CURSOR = re.compile(r"(?:(-?[0-9.]{1,24}(?:e-[0-9]+)?)/)?([0-9]{1,18})")
 
 
 @dataclass(frozen=True)
-class Hit:
-    stored: Stored
-    annotation: Annotation
-    cursor: str
+class Matches:
+    """A page of annotation ids. `last` is the cursor after them."""
+
+    ids: list[str]
+    last: str | None
+    more: bool
+    total: int | None
 
 
 class Search:
-    def __init__(
-        self, database: Database, collections: Collections, annotations: Annotations
-    ) -> None:
-        self._database, self._collections, self._annotations = database, collections, annotations
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
-    def hits(
+    def page(
         self,
-        collection: CollectionState,
-        text: str = "",
+        collection: StoredCollection,
+        query: Query = EVERYTHING,
         *,
         order: Order = "oldest",
         after: str | None = None,
         owner: str | None = None,
-        step: int = 100,
-    ) -> Iterator[Hit]:
-        """Matching annotations, read from Redis `step` at a time as they are asked for."""
-        if collection.taxonomy is None:
-            return
-        taxonomy = self._collections.taxonomy(collection)
-        query = parse(text, taxonomy)
+        limit: int,
+        total: bool = False,
+    ) -> Matches:
+        """Matches after a cursor: everyone's, or one owner's.
+
+        Common matches are found soonest by reading in order, and rare ones through an index. No
+        database can know which applies, since matches may all lie at the far end, so this tries
+        the first and then the second.
+        """
         if order == "review":
-            members = self._by_priority(collection.name, after, step)
-        else:
-            indexes = self._narrowest(collection, query.concepts, owner)
-            members = self._in_time(collection.name, indexes, order == "newest", after, step)
-        while page := list(islice(members, step)):
-            found = self._annotations.read([id_at(member) for member, _ in page])
-            for stored, (_, cursor) in zip(found, page, strict=True):
-                if stored and owner in (None, stored.record.owner):
-                    annotation = present(stored.record, taxonomy)
-                    if query.matches(annotation):
-                        yield Hit(stored, annotation, cursor)
+            query = AllOf((query, Having("reviewed", False)))
+        with self._database.searching():
+            plan = _Plan(self._database, collection, query, owner, order)
+            beyond, wanted = plan.beyond(after), limit + 1
+            count = plan.tallied if after is None else None
+            rows = plan.nearby(beyond, wanted) if count != 0 else ()
+            if len(rows) < min(wanted, wanted if count is None else count):
+                count, nearest = plan.extent(after)
+                if count > len(rows) and order != "review":
+                    rows = plan.nearby(nearest, wanted)
+                if len(rows) < min(wanted, count):
+                    rows = plan.by_index(after, wanted)
+            elif total and count is None:
+                count, _ = plan.extent(after)
+        ids, last = (
+            [row.id for row in rows[:limit]],
+            plan.cursor(rows[:limit][-1]) if rows else after,
+        )
+        return Matches(ids, last, len(rows) > limit, count if total else None)
 
-    def records(self, name: str) -> Iterator[Record]:
-        """Every one, oldest first."""
-        members = self._in_time(name, ["all"], False, None, 500)
-        while page := list(islice(members, 500)):
-            yield from self._annotations.records([id_at(member) for member, _ in page])
-
-    def ids(self, name: str, index: str = "all", start: int = 0, stop: int = -1) -> list[str]:
-        """By rank in an index, both ends included, counting from the end if negative."""
-        return [id_at(member) for member in self._database.zrange(key(name, index), start, stop)]
-
-    def ids_before(self, name: str, position: str, most: int) -> list[str]:
-        members = self._database.zrangebylex(key(name, "all"), "-", f"({position}", 0, most)
-        return [id_at(member) for member in members]
-
-    def _narrowest(
-        self, collection: CollectionState, concepts: frozenset[str] | None, owner: str | None
-    ) -> list[str]:
-        if concepts is not None:
-            taxonomy = self._collections.taxonomy(collection)
-            counts = self._annotations.counts(collection.name)
-            wanted = [
-                iri
-                for iri in counts
-                if iri in taxonomy.concepts and taxonomy.current(iri) in concepts
-            ]
-            if sum(counts[iri] for iri in wanted) < COMMON * sum(counts.values()):
-                return [f"concept:{iri}" for iri in wanted]
-        return [f"owner:{owner}" if owner else "all"]
-
-    def _in_time(
-        self, name: str, indexes: list[str], backwards: bool, after: str | None, step: int
-    ) -> Iterator[tuple[bytes, str]]:
-        first, last = ("+", "-") if backwards else ("-", "+")
-        command = "ZREVRANGEBYLEX" if backwards else "ZRANGEBYLEX"
+    def pages(
+        self, collection: StoredCollection, query: Query = EVERYTHING, **options: Any
+    ) -> Iterator[list[str]]:
+        """The ids of all matches, read a page at a time as they are asked for."""
+        options = {"limit": 500, **options}
         while True:
-            pipeline = self._database.pipeline(transaction=False)
-            for index in indexes:
-                start = f"({after}" if after else first
-                pipeline.execute_command(command, key(name, index), start, last, "LIMIT", 0, step)
-            merged = heapq.merge(*pipeline.execute(), reverse=backwards)
-            members = [member for member, _ in islice(groupby(merged), step)]
-            if not members:
+            found = self.page(collection, query, **options)
+            if found.ids:
+                yield found.ids
+            if not found.more:
                 return
-            yield from ((member, member.decode()) for member in members)
-            after = members[-1].decode()
+            options["after"] = found.last
 
-    def _by_priority(self, name: str, after: str | None, step: int) -> Iterator[tuple[bytes, str]]:
-        # The cursor names a place, not a rank, because reviewing takes entries out.
-        found = re.fullmatch(r"(-?[0-9]+\.?[0-9]*(?:e-[0-9]+)?)/(\w+)", after or "")
-        if after and not found:
-            raise BadInput(f"{after!r} is not a cursor of the review queue")
-        place = (float(found[1]), found[2].encode()) if found else (-math.inf, b"")
-        index = key(name, "review")
-        rank = self._database.zcount(index, "-inf", f"({place[0]}")
-        while page := self._database.zrange(index, rank, rank + step - 1, withscores=True):
-            yield from ((m, f"{s!r}/{m.decode()}") for m, s in page if (s, m) > place)
-            rank += step
+    def among(self, collection: StoredCollection, query: Query, ids: Collection[str]) -> set[str]:
+        """Those of the ids that exist and match."""
+        given = sa.select(images).where(among(images.c.id, ids)).limit(len(ids)).subquery()
+        matching = sa.select(given.c.id).where(on_images(collection, given.c, query))
+        return {id for [id] in self._database.rows(matching)}
+
+    def described(self, collection: StoredCollection, most: int) -> list[str]:
+        """The ids of the latest annotations that have a template."""
+        own = templates.c.image.between(*collection.numbers) & (templates.c.place == 0)
+        latest = sa.select(images.c.id).where(own, images.c.number == templates.c.image)
+        rows = self._database.rows(latest.order_by(templates.c.image.desc()).limit(most))
+        return [id for [id] in rows]
+
+
+class _Plan:
+    """The statements of one search."""
+
+    def __init__(
+        self,
+        database: Database,
+        collection: StoredCollection,
+        query: Query,
+        owner: str | None,
+        order: Order,
+    ) -> None:
+        self._database, self._collection, self._order = database, collection, order
+        parts = list(conjuncts(query))
+        self._rest = [part for part in parts if not is_tallied(part)]
+        wanted = sa.and_(seen_by(collection, owner), *map(on_tallies, filter(is_tallied, parts)))
+        counts = sa.select(tallies.c.id, tallies.c.images, sa.case((wanted, 1), else_=0))
+        rows = database.rows(counts.where(seen_by(collection, None)))
+        chosen = {id: count for id, count, matches in rows if matches}
+        self._tallies = list(chosen) if len(chosen) < len(rows) else None
+        matching, everything = sum(chosen.values()), sum(row.images for row in rows)
+        self._by_tally = bool(self._tallies) and (not self._rest or matching < RARE * everything)
+        self.tallied = None if self._rest and matching else matching
+        """The number of matches, if the tallies alone give it."""
+
+    def beyond(self, after: str | None, *, indexed: bool = True) -> sa.ColumnElement[bool]:
+        """The collection's images that come after the cursor."""
+        found = CURSOR.fullmatch(after or "")
+        if after and not (found and bool(found[1]) == (self._order == "review")):
+            raise BadInput(f"{after!r} is not a cursor of this search")
+        # Adding 0 keeps the database from choosing that column's index.
+        number = images.c.number if indexed else images.c.number + 0
+        first, last = self._collection.numbers
+        if self._order == "review":
+            own = (
+                images.c.collection if indexed else images.c.collection + 0
+            ) == self._collection.id
+            place = (_float(found[1]), int(found[2])) if found else (-1e9, 0)
+            later = sa.tuple_(images.c.review_order, number) > sa.tuple_(*map(sa.literal, place))
+            return own & later
+        if found and self._order == "newest":
+            last = min(last, int(found[2]) - 1)
+        elif found:
+            first = max(first, int(found[2]) + 1)
+        return number.between(first, last)
+
+    def nearby(self, start: sa.ColumnElement[bool], wanted: int) -> Sequence[Row]:
+        """The first matches among the next few images in order."""
+        selective = self._rest or self._tallies is not None
+        ahead = sa.select(images).where(start).order_by(*self._sorted(images.c))
+        few = ahead.limit(wanted * NEARBY if selective else wanted).subquery()
+        page = sa.select(few.c.id, few.c.number, few.c.review_order).where(self._matches(few.c))
+        return self._database.rows(page.order_by(*self._sorted(few.c)).limit(wanted))
+
+    def extent(self, after: str | None) -> tuple[int, sa.ColumnElement[bool]]:
+        """How many matches come after the cursor, and the images from the first of them on."""
+        newest = self._order == "newest"
+        edge = (sa.func.max if newest else sa.func.min)(images.c.number + 0)
+        [[count, first]] = self._database.rows(self._all(after, sa.func.count(), edge))
+        low, high = self._collection.numbers
+        return count, images.c.number.between(
+            *((low, first or 0) if newest else (first or 0, high))
+        )
+
+    def by_index(self, after: str | None, wanted: int) -> Sequence[Row]:
+        """The first matches, by finding them all and sorting them."""
+        first = self._all(after, images.c.number).order_by(*self._sorted(images.c, 0)).limit(wanted)
+        numbers = [number for [number] in self._database.rows(first)]
+        return self.nearby(among(images.c.number, numbers), wanted)
+
+    def cursor(self, row: Row) -> str:
+        return f"{row.review_order!r}/{row.number}" if self._order == "review" else str(row.number)
+
+    def _all(self, after: str | None, *columns: Any) -> sa.Select[Any]:
+        """Every match after the cursor, by way of the index that suits the query."""
+        found = sa.select(*columns).where(self._matches(images.c, by_tally=self._by_tally))
+        if self._by_tally or any(map(is_indexed, self._rest)):
+            return found.where(self.beyond(after, indexed=False)) if after else found
+        found = found.where(images.c.number.between(*self._collection.numbers))
+        return found.where(self.beyond(after, indexed=self._order != "review")) if after else found
+
+    def _matches(self, image: Any, *, by_tally: bool = False) -> sa.ColumnElement[bool]:
+        rest = (
+            on_images(self._collection, image, AllOf(tuple(self._rest)))
+            if self._rest
+            else sa.true()
+        )
+        if self._tallies is None:
+            return rest
+        if not by_tally:
+            return among(image.tally + 0, self._tallies) & rest
+        return among(image.tally, self._tallies) & (
+            sa.func.coalesce(rest, False) if self._rest else rest
+        )
+
+    def _sorted(self, image: Any, offset: int | None = None) -> list[Any]:
+        columns = [image.review_order, image.number] if self._order == "review" else [image.number]
+        columns = [each if offset is None else each + offset for each in columns]
+        return [each.desc() for each in columns] if self._order == "newest" else columns
+
+
+def _float(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise BadInput(f"{text!r} is not a cursor of this search") from None

@@ -89,10 +89,14 @@ class Found:
 
 @dataclass(frozen=True, kw_only=True)
 class Page:
-    """`cursor` is null on the last page. A search by likeness gives a score an annotation."""
+    """Some of a search's results. `cursor` is null on the last page.
+
+    The first page has the `total` of all pages. A search by likeness scores each annotation.
+    """
 
     annotations: tuple[Annotation, ...]
     cursor: str | None
+    total: int | None = None
     scores: tuple[float, ...] | None = None
 
 
@@ -185,18 +189,22 @@ class Drawing:
 
 @dataclass(frozen=True, kw_only=True)
 class NewConcept:
-    """A concept named by a person, with the ids of annotations that become its examples."""
+    """A concept named by a person, with the ids of annotations that become its examples.
+
+    `versions` holds, by id, the version at which the person saw each annotation.
+    """
 
     name: Text
     parent: Text | None = None
     annotations: Annotated[tuple[Text, ...], Len(0, 1000)] = ()
+    versions: dict[Text, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
     """Images that look alike: up to 1,000 annotation ids, and the files of the first few.
 
-    The most typical come first.
+    The most typical come first. `versions` holds each annotation's version, by id.
     """
 
     id: str
@@ -204,6 +212,7 @@ class Group:
     typical: tuple[str, ...]
     size: int
     cohesion: float
+    versions: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -241,9 +250,13 @@ class QueueStatus:
 
 @dataclass(frozen=True, kw_only=True)
 class Status:
-    """`jobs_per_second` is the mean over the last minute; `failed` lists the latest failures."""
+    """How the system is doing. `faults` says what needs an operator, even if it is `ready`.
+
+    `jobs_per_second` is the mean over the last minute, and `failed` lists the latest failures.
+    """
 
     ready: bool
+    faults: tuple[str, ...] = ()
     queues: tuple[QueueStatus, ...]
     jobs_per_second: float
     failed: tuple[Job, ...]

@@ -4,7 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Literal
 
 import msgspec
 from msgspec import Struct
@@ -16,6 +16,10 @@ from sia_shared.versions import ARCHIVE_FORMAT, refuse_newer
 from sia_shared.wire.api import CollectionSettings
 
 MANIFEST, TAXONOMY, VOCABULARY = "manifest.json", "taxonomy.json", "vocabulary"
+DOCUMENTS: dict[str, Literal["taxonomy", "vocabulary"]] = {
+    TAXONOMY: "taxonomy",
+    VOCABULARY: "vocabulary",
+}
 EXAMPLES, ANNOTATIONS, BLOBS = "examples.jsonl", "annotations.jsonl", "blobs/"
 LARGEST_ENTRY = 256_000_000
 """Bytes of one JSON document or line, which has to fit in memory."""

@@ -88,11 +88,13 @@ class Suggestions:
     """An image's template: what a person has `written`, and apart from it what is `suggested`.
 
     `fields` is the concept's layout: every field, those most used for the concept first.
+    `version` is the annotation's.
     """
 
     concept: str | None
     fields: tuple[TemplateField, ...]
     written: Template
+    version: int = 0
     suggested: tuple[Suggestion, ...]
 
 

@@ -3,7 +3,7 @@
 The hierarchy gives some links. The others are counts over what people confirmed or described.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import Literal, get_args
 
@@ -18,10 +18,9 @@ FIELDS: tuple[TemplateField, ...] = get_args(TemplateField)
 SEEN, WITH = "seen", "with"
 
 
-def links(annotation: Annotation) -> list[tuple[str, str]]:
+def links(concepts: Sequence[str], template: Template | None) -> list[tuple[str, str]]:
     """What one annotation adds to the counts: pairs of a concept and a key, each once."""
-    concepts = concepts_in(annotation)
-    words = dict.fromkeys(f"{field} {plain(text)}" for field, text in entries(annotation.template))
+    words = dict.fromkeys(f"{field} {plain(text)}" for field, text in entries(template))
     pairs = [(iri, key) for iri in concepts for key in (SEEN, *words)]
     return pairs + [(iri, f"{WITH} {other}") for iri, other in permutations(concepts, 2)]
 
@@ -76,6 +75,14 @@ def concepts_in(annotation: Annotation) -> list[str]:
 def entries(template: Template | None) -> list[tuple[TemplateField, str]]:
     texts = ((field, text) for field in FIELDS for text in getattr(template or Template(), field))
     return [(field, text) for field, text in texts if text.strip()]
+
+
+def template_of(entries: Iterable[tuple[str, str]]) -> Template:
+    """The template that holds these pairs of a field and a text, each once."""
+    fields: dict[str, tuple[str, ...]] = {}
+    for field, text in dict.fromkeys((field, text.strip()) for field, text in entries):
+        fields[field] = (*fields.get(field, ()), text)
+    return Template(**fields)
 
 
 def plain(text: str) -> str:

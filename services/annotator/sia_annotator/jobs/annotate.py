@@ -1,60 +1,55 @@
-"""The `annotate` queue: stores the machine's answers and what people say of them."""
+"""The `annotate` queue: stores the machine's answers, and suggests what to write of an image."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sia_annotator.annotations import revise
-from sia_annotator.jobs import describing
-from sia_annotator.jobs.saving import save, save_taught
-from sia_shared.domain.descriptors import PROFILES
-from sia_shared.domain.records import Record
-from sia_shared.domain.vectors import covers, unpack
+from sia_annotator import templates
+from sia_shared.domain import revise
 from sia_shared.errors import NotFound
-from sia_shared.queue.job import Done, Handlers, Job, Outcome
-from sia_shared.store.annotations import Stored
-from sia_shared.wire import work
+from sia_shared.queue.step import Done, Handlers, Outcome, Step, Together
+from sia_shared.store.collections import StoredCollection
+from sia_shared.store.database import Transaction
+from sia_shared.store.store import Store
+from sia_shared.wire import messages
+from sia_shared.words.concept_space import concepts_in
 
 
 def load() -> Handlers:
-    return {
-        work.Publish: publish,
-        work.Teach: teach,
-        work.Erase: erase,
-        work.Fill: describing.fill,
-        work.Suggest: describing.suggest,
-        work.Complete: describing.complete,
-        work.Explain: describing.explain,
-        work.MatchDescriptions: describing.match,
-    }
+    return {messages.StoreDraft: Together(store_drafts), messages.SuggestTemplate: suggest}
 
 
-def publish(message: work.Publish, job: Job) -> Outcome:
-    [old] = job.store.annotations.read([message.draft.id])
-    if old:
-        record = revise.merged(old.record, message.draft, message.cause)
-    elif message.cause == "upload":
-        record = replace(message.draft, created=round(job.now * 1e6))
-    else:
+def store_drafts(
+    drafts: Sequence[messages.StoreDraft],
+    store: Store,
+    transaction: Transaction,
+    locked: StoredCollection,
+) -> list[Outcome]:
+    old = store.annotations.read([each.draft.id for each in drafts], vectors=True)
+    new, outcomes = dict(old), list[Outcome]()
+    for message in drafts:
+        draft, before = message.draft, new.get(message.draft.id)
+        if before:
+            new[draft.id] = revise.merged(before, draft, message.cause)
+        elif message.cause == "upload":
+            new[draft.id] = replace(draft, created=round(transaction.now * 1e6))
+        else:
+            raise NotFound("the annotation was deleted meanwhile")
+        if revise.unanswered(new[draft.id], draft):
+            outcomes.append(messages.RankAgain(draft.id))
+        else:
+            outcomes.append(Done())
+            transaction.counts[f"verdict:{draft.whole.answer.verdict}"] += 1
+    store.annotations.save(transaction, locked, new.values(), old)
+    return outcomes
+
+
+def suggest(message: messages.SuggestTemplate, step: Step) -> Outcome:
+    store, scores = step.store, dict(message.similar)
+    others = store.presented([message.annotation, *scores])
+    if (annotation := others.pop(message.annotation, None)) is None:
         raise NotFound("the annotation was deleted meanwhile")
-    save(job, record, old, job.taxonomy)
-    job.transaction.do("count", f"verdict:{record.whole.answer.verdict}", 1)
-    return Done()
-
-
-def teach(message: work.Teach, job: Job) -> Outcome:
-    old = job.store.annotations.get(message.annotation)
-    record = revise.judged(old.record, message.box, message.concept, message.relevant)
-    return _taught(job, record, old)
-
-
-def erase(message: work.Erase, job: Job) -> Outcome:
-    old = job.store.annotations.get(message.annotation)
-    return _taught(job, revise.erased(old.record, message.box), old)
-
-
-def _taught(job: Job, record: Record, old: Stored) -> Outcome:
-    if save_taught(job, record, old, job.taxonomy):
-        if not covers(unpack(record.whole.vectors), PROFILES[job.collection.profile]):
-            # Rankers cannot take up vectors of another profile, so this job waits for the fit.
-            return work.Fit(background=True)
-        job.refit_soon()
-    return Done()
+    similar = [(other, min(max(scores[id], 0), 1)) for id, other in others.items()]
+    taxonomy = store.collections.taxonomy(store.collections.by_id(step.collection.id))
+    counts = store.annotations.links(step.collection, taxonomy, concepts_in(annotation))
+    return Done(templates.suggest(annotation, taxonomy, similar, counts))

@@ -1,42 +1,43 @@
-"""The `compile` queue: changes to the ontology, and work on a whole collection."""
+"""The `compile` queue: changes to a collection's ontology."""
+
+from functools import partial
 
 import msgspec
 
-from sia_annotator.annotations import revise
-from sia_annotator.jobs import exporting, importing, sweeping
-from sia_annotator.jobs.saving import save_taught
 from sia_annotator.ontology.build import build, with_concept
 from sia_shared import starter
+from sia_shared.domain import revise
 from sia_shared.errors import BadInput
-from sia_shared.queue.job import Done, Handlers, Job, Later, Outcome
-from sia_shared.wire import work
+from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
+from sia_shared.store import editing
+from sia_shared.store.collections import uploads
+from sia_shared.wire import messages
 
 
 def load() -> Handlers:
     return {
-        work.Compile: compile_taxonomy,
-        work.Forget: forget,
-        work.Name: name_concept,
-        work.Refresh: sweeping.refresh,
-        work.Purge: sweeping.purge,
-        work.Drop: sweeping.drop,
-        work.Export: exporting.export,
-        work.Import: importing.import_archive,
+        messages.CompileTaxonomy: compile_taxonomy,
+        messages.ForgetExamples: forget,
+        messages.NameConcept: name_concept,
     }
 
 
-def compile_taxonomy(message: work.Compile, job: Job) -> Outcome:
-    collection, store, settings = job.collection, job.store, job.collection.settings
-    if store.ledger.open_in(collection.uploads, until=job.created):
+def compile_taxonomy(message: messages.CompileTaxonomy, step: Step) -> Outcome:
+    collection, store, settings = step.collection, step.store, step.collection.settings
+    if store.jobs.open_in(uploads(collection.name), until=step.job.created):
         return Later(message)
-    vocabulary = starter.vocabulary() if collection.starter else None
-    if blob := message.vocabulary or collection.vocabulary:
-        vocabulary = store.read(blob)
+    vocabulary = store.collections.document(collection, "vocabulary")
+    if message.vocabulary:
+        vocabulary = store.read(message.vocabulary)
+    elif vocabulary is None and collection.starter:
+        vocabulary = starter.vocabulary()
     examples = sorted(store.examples.all(collection), key=lambda example: example.added)
     if not (examples or collection.taxonomy or vocabulary is not None):
-        raise BadInput(f"{job.name} has neither examples nor a vocabulary to learn from")
+        raise BadInput(
+            f"{step.collection.name} has neither examples nor a vocabulary to learn from"
+        )
     taxonomy, report = build(
-        collection=job.name,
+        collection=step.collection.name,
         vocabulary=vocabulary,
         folders=[example.folder for example in examples if example.folder is not None],
         language=settings.language,
@@ -44,32 +45,35 @@ def compile_taxonomy(message: work.Compile, job: Job) -> Outcome:
         overrides=settings.overrides,
         columns=settings.columns,
         stored=not message.vocabulary,
-        previous=job.taxonomy if collection.taxonomy else None,
+        previous=step.taxonomy if collection.taxonomy else None,
     )
-    built = job.keep(msgspec.json.encode(taxonomy))
-    compiled = work.Compiled(built, collection.taxonomy, message.vocabulary, report)
-    return work.Fit(message.profile, compiled)
+    built = step.keep(msgspec.json.encode(taxonomy))
+    compiled = messages.Compiled(built, collection.taxonomy, message.vocabulary, report)
+    return messages.FitCollection(message.profile, compiled)
 
 
-def forget(message: work.Forget, job: Job) -> Outcome:
-    examples = job.store.examples
-    gone = [each for each in [examples.get(job.collection, message.example or "")] if each]
+def forget(message: messages.ForgetExamples, step: Step) -> Outcome:
+    examples = step.store.examples
+    gone = [each for each in [examples.get(step.collection, message.example or "")] if each]
     if message.concept:
-        below = set(job.taxonomy.descendants(message.concept))
-        gone = [e for e in examples.all(job.collection) if e.concept_in(job.taxonomy) in below]
-    job.require_collection()
-    for example in gone:
-        examples.remove(job.transaction, job.name, example)
-    examples.announce(job.transaction, job.name, [example.id for example in gone])
-    return work.Compile()
+        below = set(step.taxonomy.descendants(message.concept))
+        gone = [e for e in examples.all(step.collection) if e.concept_in(step.taxonomy) in below]
+    ids = [example.id for example in gone]
+    examples.remove(step.transaction, step.locked, ids)
+    examples.announce(step.transaction, step.locked, ids)
+    return messages.CompileTaxonomy()
 
 
-def name_concept(message: work.Name, job: Job) -> Outcome:
-    taxonomy, iri = with_concept(job.taxonomy, message.concept.name, message.concept.parent)
-    blob = job.transaction.put(msgspec.json.encode(taxonomy))
-    job.store.collections.publish(job.transaction, job.collection, taxonomy=blob)
-    for id in dict.fromkeys(message.concept.annotations):
-        old = job.store.annotations.get(id, job.name)
-        save_taught(job, revise.judged(old.record, None, iri, True), old, taxonomy)
-    job.refit_soon()
+def name_concept(message: messages.NameConcept, step: Step) -> Outcome:
+    store, new = step.store, message.concept
+    taxonomy, iri = with_concept(step.taxonomy, new.name, new.parent)
+    encoded = msgspec.json.encode(taxonomy)
+    transaction, locked = step.transaction, step.locked
+    if locked.taxonomy != step.collection.taxonomy:
+        return message  # someone else has changed it meanwhile
+    store.collections.put_document(transaction, locked, "taxonomy", encoded)
+    revision = store.collections.revise(transaction, locked)
+    seen = {id: new.versions.get(id) for id in new.annotations}
+    confirm = partial(revise.judged, box=None, concept=iri, relevant=True, revision=revision)
+    editing.edit(store, transaction, locked, seen, confirm)
     return Done({"iri": iri})

@@ -1,84 +1,101 @@
 """Makes a collection from an archive: checked whole first, and hidden until it is complete."""
 
 import hashlib
+import secrets
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from sia_annotator.jobs.saving import finished
 from sia_shared import starter
+from sia_shared.blobs.content import CHUNK, Content
+from sia_shared.domain.present import present
 from sia_shared.domain.records import Record, StoredExample, annotation_id
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import unpack
 from sia_shared.errors import BadInput, Conflict, TooLarge
-from sia_shared.queue.job import Job, Outcome
-from sia_shared.store.blobs import CHUNK, Content
-from sia_shared.store.collections import CollectionState
-from sia_shared.store.transaction import Transaction
-from sia_shared.wire import archive, work
+from sia_shared.queue.step import Outcome, Step
+from sia_shared.store.collections import StoredCollection
+from sia_shared.store.database import Transaction
+from sia_shared.store.store import Store
+from sia_shared.wire import archive, messages
 
 T = TypeVar("T")
-PAGE = 200
+PAGE = 500
 
 
-def import_archive(message: work.Import, job: Job) -> Outcome:
-    store, mine = job.store, f"being imported by job {job.id}"
-    if (standing := store.collections.standing(job.name)) not in (None, mine):
-        state = "exists already" if standing == "live" else f"is still {standing}"
-        raise Conflict(f"a collection called {job.name} {state}; import under another name")
+def import_archive(message: messages.ImportCollection, step: Step) -> Outcome:
+    """Import page by page. Repeating that after a crash does no harm."""
+    store, name = step.store, step.job.collection or ""
+    _check_ours(store.collections.named(name), step)
     with (
         store.blobs.local(message.archive) as path,
         path.open("rb") as file,
         archive.reading(file) as (packed, manifest),
     ):
-        taxonomy = _checked(packed, job)
-
-        def begin(old: str | None = mine) -> Transaction:
-            store.collections.move(transaction := Transaction(), job.name, old, mine)
-            return transaction
-
-        def write(items: Iterable[T], add: Callable[[Transaction, T], None]) -> None:
-            """Repeating this after a crash does no harm."""
-            rest = iter(items)
-            while page := list(islice(rest, PAGE)):
-                transaction = begin()
-                for item in page:
-                    add(transaction, item)
-                if not store.references.apply(transaction):
-                    raise Conflict(f"{job.name} was deleted, or the archive repeats itself")
-
-        if not store.references.apply(begin(standing)):
-            return message
-        write(_examples(packed), partial(_add_example, job, packed))
-        write(_records(packed, job.name), partial(_add_record, job, packed, taxonomy))
-        blobs = {
-            field: job.transaction.put(archive.entry(packed, name))
-            for field, name in (("taxonomy", archive.TAXONOMY), ("vocabulary", archive.VOCABULARY))
-            if name in packed.NameToInfo
-        }
-    collection = CollectionState(
-        name=job.name,
-        revision=manifest.revision,
-        profile=manifest.profile,
-        settings=manifest.settings,
-        starter=manifest.starter,
-        taxonomy=blobs["taxonomy"],
-        vocabulary=blobs.get("vocabulary"),
-    )
-    store.collections.create(job.transaction, collection, mine)
-    for id in manifest.withdrawn:
-        store.examples.remove(job.transaction, job.name, StoredExample(id, "", None))
-    return work.Compile()
+        _check_whole(packed, name, store.settings.max_archive_bytes)
+        new = StoredCollection(
+            name=name,
+            state="being imported",
+            importer=step.job.id,
+            revision=manifest.revision,
+            profile=manifest.profile,
+            settings=manifest.settings,
+            starter=manifest.starter,
+        )
+        with store.writing() as transaction:
+            _check_ours(hidden := store.collections.create(transaction, new), step)
+        for lines in _pages(_examples(packed)):
+            with _writing(store, hidden, packed, [line.example for line in lines]) as transaction:
+                store.examples.save(transaction, hidden, [(e.example, e.vectors) for e in lines])
+        for records in _pages(_records(packed, name)):
+            with _writing(store, hidden, packed, records) as transaction:
+                latest = {record.id: record for record in records}
+                old = store.annotations.read(latest, vectors=True)
+                store.annotations.save(transaction, hidden, latest.values(), old)
+        entries = archive.DOCUMENTS.keys() & packed.NameToInfo.keys()
+        documents = {archive.DOCUMENTS[entry]: archive.entry(packed, entry) for entry in entries}
+    locked = store.collections.lock(step.transaction, hidden.id, "being imported")
+    for kind, data in documents.items():
+        store.collections.put_document(step.transaction, locked, kind, data)
+    store.examples.remove(step.transaction, locked, manifest.withdrawn)
+    store.collections.update(step.transaction, locked, state="live")
+    step.job = replace(step.job, collection_id=locked.id)
+    return messages.CompileTaxonomy()
 
 
-def _checked(packed: zipfile.ZipFile, job: Job) -> Taxonomy:
-    """Reads everything once, so that a damaged archive leaves nothing behind."""
-    limit = job.store.settings.max_archive_bytes
+def _check_ours(found: StoredCollection | None, step: Step) -> None:
+    if found and found.importer != step.job.id:
+        state = "exists already" if found.state == "live" else f"is still {found.state}"
+        raise Conflict(f"a collection called {found.name} {state}; import under another name")
+
+
+@contextmanager
+def _writing(
+    store: Store,
+    hidden: StoredCollection,
+    packed: zipfile.ZipFile,
+    page: Sequence[Record | StoredExample],
+) -> Iterator[Transaction]:
+    """A transaction in which to store a page, whose blobs have been written."""
+    holder, blobs = secrets.token_hex(8), {blob for each in page for blob in each.blobs}
+    store.holds.write([(holder, _content(packed, blob)) for blob in blobs])
+    with store.writing() as transaction:
+        store.collections.lock(transaction, hidden.id, "being imported")
+        yield transaction
+        store.holds.release(transaction, [holder])
+
+
+def _pages(items: Iterator[T]) -> Iterator[list[T]]:
+    return iter(lambda: list(islice(items, PAGE)), [])
+
+
+def _check_whole(packed: zipfile.ZipFile, name: str, limit: int) -> None:
+    """Read everything once, so that a damaged archive leaves nothing behind."""
     if sum(each.file_size for each in packed.infolist()) > limit:
         raise TooLarge(f"unpacked, over the limit of {limit:,} bytes (SIA_MAX_ARCHIVE_BYTES)")
     taxonomy = msgspec.json.decode(archive.entry(packed, archive.TAXONOMY), type=Taxonomy)
@@ -92,8 +109,10 @@ def _checked(packed: zipfile.ZipFile, job: Job) -> Taxonomy:
         if line.example.image is None or line.example.id.startswith(starter.PREFIX):
             raise BadInput(f"the archive's example {line.example.file} has no image")
         blobs.add(line.example.image.blob)
-    for record in _records(packed, job.name):
-        finished(record, taxonomy, Transaction())
+    for record in _records(packed, name):
+        present(record, taxonomy)
+        for part in record.parts:
+            unpack(part.vectors)
         blobs.update(record.blobs)
     for blob in blobs:
         digest = hashlib.sha256()
@@ -101,7 +120,6 @@ def _checked(packed: zipfile.ZipFile, job: Job) -> Taxonomy:
             digest.update(chunk)
         if digest.hexdigest() != blob:
             raise BadInput(f"the archive's image {blob} is damaged")
-    return taxonomy
 
 
 def _examples(packed: zipfile.ZipFile) -> Iterator[archive.ExampleLine]:
@@ -114,23 +132,6 @@ def _records(packed: zipfile.ZipFile, name: str) -> Iterator[Record]:
         record = msgspec.json.decode(line, type=Record)
         id = annotation_id(name, record.owner, record.file, record.image)
         yield replace(record, id=id, collection=name)
-
-
-def _add_example(
-    job: Job, packed: zipfile.ZipFile, transaction: Transaction, line: archive.ExampleLine
-) -> None:
-    if line.example.image:
-        transaction.put(_content(packed, line.example.image.blob))
-    job.store.examples.save(transaction, job.name, line.example, line.vectors)
-
-
-def _add_record(
-    job: Job, packed: zipfile.ZipFile, taxonomy: Taxonomy, transaction: Transaction, record: Record
-) -> None:
-    for blob in record.blobs:
-        transaction.put(_content(packed, blob))
-    [old] = job.store.annotations.read([record.id])
-    job.store.annotations.save(transaction, finished(record, taxonomy, transaction), old)
 
 
 def _content(packed: zipfile.ZipFile, blob: str) -> Content:

@@ -9,7 +9,7 @@ from sia_extractor.decode import Picture, decode
 from sia_extractor.describe import describe
 from sia_shared.domain.records import Image, Original
 from sia_shared.domain.vectors import Vectors
-from sia_shared.queue.job import Job
+from sia_shared.queue.step import Step
 from sia_shared.settings import MB
 
 KEPT_WHOLE = 4 * MB
@@ -17,26 +17,26 @@ SIDE = 1024
 LARGEST_COPY = 4096
 
 
-def load(job: Job, image: Image, side: int = SIDE) -> Picture:
-    with job.store.blobs.local(image.blob) as path, path.open("rb") as file:
+def load(step: Step, image: Image, side: int = SIDE) -> Picture:
+    with step.store.blobs.local(image.blob) as path, path.open("rb") as file:
         return decode(
             file,
             page=1 if image.original else image.page,
             box=image.box,
-            max_pixels=job.store.settings.max_pixels,
+            max_pixels=step.store.settings.max_pixels,
             full_size=image.original.size if image.original else None,
             side=side,
         )
 
 
 def described(
-    job: Job, image: Image, names: Collection[str], *, example: bool = False
+    step: Step, image: Image, names: Collection[str], *, example: bool = False
 ) -> tuple[Picture, Vectors]:
-    picture = load(job, image)
+    picture = load(step, image)
     return picture, describe(picture.pixels, names, example=example, boxed=image.box is not None)
 
 
-def kept(job: Job, image: Image, picture: Picture) -> Image:
+def kept(step: Step, image: Image, picture: Picture) -> Image:
     """The image to store once it has been described as `picture`."""
     if image.original or picture.file_size <= KEPT_WHOLE:
         return image
@@ -44,6 +44,6 @@ def kept(job: Job, image: Image, picture: Picture) -> Image:
     if image.box:
         # Large enough for the box to be described again from as many pixels as now.
         side = max(SIDE, min(SIDE * max(size) // max(image.box[2:]), LARGEST_COPY))
-        pixels = load(job, replace(image, box=None), side).pixels
-    copy = job.keep(preview.jpeg(pixels, side))
+        pixels = load(step, replace(image, box=None), side).pixels
+    copy = step.keep(preview.jpeg(pixels, side))
     return replace(image, blob=copy, original=Original(image.blob, size))

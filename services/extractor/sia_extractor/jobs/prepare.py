@@ -4,8 +4,8 @@ import time
 
 from sia_extractor import learned
 from sia_shared.errors import Unavailable
-from sia_shared.queue.job import Handlers, Job, Outcome
-from sia_shared.wire import work
+from sia_shared.queue.step import Handlers, Outcome, Step
+from sia_shared.wire import messages
 
 REMEMBER_SECONDS = 10
 """For so long, a failed download fails the jobs behind it without being tried again."""
@@ -14,7 +14,7 @@ REMEMBER_SECONDS = 10
 def load() -> Handlers:
     failures: dict[str, tuple[float, str]] = {}
 
-    def prepare(message: work.Prepare, _: Job) -> Outcome:
+    def prepare(message: messages.PrepareModel, _: Step) -> Outcome:
         if not learned.ready(message.model):
             until, cause = failures.get(message.model, (0, ""))
             if time.monotonic() < until:
@@ -24,6 +24,6 @@ def load() -> Handlers:
             except Unavailable as error:
                 failures[message.model] = (time.monotonic() + REMEMBER_SECONDS, str(error))
                 raise
-        return work.decode(message.then)
+        return messages.decode(message.then)
 
-    return {work.Prepare: prepare}
+    return {messages.PrepareModel: prepare}

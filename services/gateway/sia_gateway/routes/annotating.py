@@ -12,18 +12,19 @@ from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.present import present
 from sia_shared.domain.records import Image, Record, annotation_id
 from sia_shared.settings import DAY
-from sia_shared.store.collections import CollectionState
-from sia_shared.store.ledger import Order, Ticket
+from sia_shared.store.collections import StoredCollection, fits
+from sia_shared.store.jobs import StoredJob, new_job
+from sia_shared.wire import messages
 from sia_shared.wire.api import Found, Item, Job, Jobs, Lane, Lookup
-from sia_shared.wire.work import Describe, Measure, Refresh, Rerank
 
 routes = router("annotating")
 UPLOAD: dict[str, Any] = JOB | {"response_model": Job | Jobs, "openapi_extra": IMAGES_BODY}
 
 
-def upload(call: Call, images: ImagesBody, orders: list[Order]) -> Response:
-    ids = call.open(orders, [content for _, content in images.files])
-    return call.answer(ids, several=images.multipart)
+def upload(call: Call, images: ImagesBody, jobs: list[StoredJob]) -> Response:
+    """Open a job for each of the images, and answer with them."""
+    opened = call.open(jobs, [content for _, content in images.files])
+    return call.answer(opened, several=images.multipart)
 
 
 def lane_of(images: ImagesBody, asked: Lane | None) -> Lane:
@@ -38,14 +39,14 @@ def annotate(
 
     Multipart uploads go in the bulk lane. `regions` also splits each image into its subjects.
     """
-    collection, orders = _answering(call, name), []
+    collection, jobs = _answering(call, name), []
     for item, content in images.files:
         image = _image(item, content.key)
         id = annotation_id(name, call.owner or "", item.file, image)
         draft = Record(id, name, item.file, call.owner or "", image, split=regions)
-        ticket, work = Ticket("annotate", name, item.file, id), Describe(draft, collection.profile)
-        orders.append(Order(ticket, work, lane_of(images, lane), blobs=[content.key]))
-    return upload(call, images, orders)
+        message = messages.DescribeDraft(draft, collection.profile)
+        jobs.append(_annotating(message, collection, draft, lane_of(images, lane)))
+    return upload(call, images, jobs)
 
 
 @routes.post("/collections/{name}/annotations/lookup", response_model=list[Found])
@@ -63,28 +64,24 @@ def lookup(
     Limit.of(call.store.settings, "max_files", "files a request").check(len(images))
     collection = _answering(call, name)
     ids = [annotation_id(name, call.owner or "", i.file, _image(i, i.sha256)) for i in images]
-    known = [r for r in call.store.annotations.records(ids) if r.split or not regions]
-    found, orders = {}, []
-    for record in known:
-        if record.revision == collection.revision:
-            taxonomy = call.store.collections.taxonomy(collection)
-            found[record.id] = Found(annotation=present(record, taxonomy))
-        else:
-            ticket = Ticket("annotate", name, record.file, record.id)
-            orders.append(Order(ticket, Rerank(record.id), lane))
-    if orders:
-        jobs = views.jobs(call.store, call.store.ledger.read(call.open(orders)))
-        found |= {
-            o.ticket.annotation or "": Found(job=j) for o, j in zip(orders, jobs, strict=False)
-        }
+    known = [r for r in call.store.annotations.read(ids).values() if r.split or not regions]
+    current = [record for record in known if record.revision >= collection.revision]
+    taxonomy = call.taxonomy(name) if current else None
+    found = {r.id: Found(annotation=present(r, taxonomy)) for r in current if taxonomy}
+    if older := [record for record in known if record.id not in found]:
+        # A repeat gets the first request's jobs, so each is known by its annotation, not its place.
+        opened = call.open(
+            [_annotating(messages.RankAgain(r.id), collection, r, lane) for r in older]
+        )
+        for stored, job in zip(opened, views.jobs(call.backend, opened), strict=True):
+            found.setdefault(stored.annotation or "", Found(job=job))
     return views.json([found.get(id, Found()) for id in ids])
 
 
 @routes.post("/collections/{name}/refresh", **JOB)
 def refresh(call: Curator, name: Name) -> Response:
     """Make every annotation of an older revision again, from its stored vectors."""
-    _answering(call, name)
-    return call.start(Order(Ticket("refresh", name), Refresh()))
+    return call.start(new_job("refresh", messages.RefreshAnswers(), _answering(call, name)))
 
 
 @routes.post("/descriptions", **UPLOAD)
@@ -92,26 +89,34 @@ def describe(
     call: Anyone, images: ImagesBody, profile: Profile = "classic", lane: Lane | None = None
 ) -> Response:
     """Compute a profile's descriptors and store nothing. These jobs expire after a day."""
-    orders = [
-        Order(
-            Ticket("describe", file=item.file),
-            Measure(_image(item, content.key), profile),
-            lane_of(images, lane),
-            blobs=[content.key],
+    jobs = [
+        new_job(
+            "describe",
+            messages.DescribeImage(_image(item, content.key), profile),
+            file=item.file,
+            lane=lane_of(images, lane),
             keep=DAY,
         )
         for item, content in images.files
     ]
-    return upload(call, images, orders)
+    return upload(call, images, jobs)
+
+
+def _annotating(
+    message: messages.Message, collection: StoredCollection, record: Record, lane: Lane
+) -> StoredJob:
+    return new_job(
+        "annotate", message, collection, file=record.file, annotation=record.id, lane=lane
+    )
 
 
 def _image(item: Item, blob: str) -> Image:
     return Image(blob, item.page, item.box)
 
 
-def _answering(call: Call, name: str) -> CollectionState:
+def _answering(call: Call, name: str) -> StoredCollection:
     """The collection, if it can answer now or as soon as its first fit is done."""
     collection = call.store.collections.get(name)
-    if collection.taxonomy is None and not call.store.ledger.open_in(collection.fits):
+    if collection.taxonomy is None and not call.store.jobs.open_in(fits(name)):
         call.taxonomy(name)  # says what is missing, unless a fit has only just ended
     return collection

@@ -1,22 +1,24 @@
 """Reading and deleting one annotation."""
 
-import zlib
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import msgspec
 from fastapi import Query, Response
 
 from sia_gateway import views
-from sia_gateway.call import Anyone, Call, Id, router
+from sia_gateway.call import Anyone, Call, Id, Seen, router
 from sia_gateway.routes.jobs import download
 from sia_shared import formats
 from sia_shared.domain.annotation import Annotation
 from sia_shared.domain.present import present
 from sia_shared.domain.records import Image, Part, Record
+from sia_shared.domain.vectors import unpack
 from sia_shared.errors import NotFound
-from sia_shared.store.ledger import Ticket
-from sia_shared.store.transaction import Transaction
-from sia_shared.wire.work import Preview
+from sia_shared.formats.mpeg7 import write as write_mpeg7
+from sia_shared.store.editing import check_version
+from sia_shared.store.jobs import new_job
+from sia_shared.wire import messages
 
 routes = router("annotations")
 
@@ -40,14 +42,17 @@ def annotation(call: Anyone, id: Id, format: FormatName | None = None) -> Respon
     record = call.record(id)
     shown = present(record, call.taxonomy(record.collection))
     if format is None:
-        return views.json(shown)
+        return views.json(shown, headers=views.tagged(record.version))
     return views.stream(formats.render(format, [shown]), formats.FORMATS[format].media_type)
 
 
 @routes.get("/annotations/{id}/mpeg7", response_class=Response)
 def mpeg7(call: Anyone, id: Id) -> Response:
     """The annotation as an MPEG-7 document."""
-    document = zlib.decompress(call.store.read(call.record(id).mpeg7 or ""))
+    record = call.record(id, vectors=True)
+    taxonomy = call.taxonomy(record.collection)
+    whole, *regions = (unpack(part.vectors) for part in record.parts)
+    document = write_mpeg7(present(record, taxonomy), taxonomy, whole, regions)
     return Response(document, media_type=formats.FORMATS["mpeg7"].media_type)
 
 
@@ -66,13 +71,14 @@ def mask(call: Anyone, id: Id, region: RegionNumber = None) -> Response:
 
 
 @routes.delete("/annotations/{id}", status_code=204)
-def delete(call: Anyone, id: Id) -> None:
+def delete(call: Anyone, id: Id, seen: Seen) -> None:
     """Delete an annotation, and its image unless an example or another annotation has it."""
-    while True:
-        transaction, annotations = Transaction(), call.store.annotations
-        annotations.delete(transaction, annotations.get(call.record(id).id))
-        if call.store.ledger.transact(transaction):
-            return
+    store = call.store
+    collection = store.collections.get(call.record(id).collection)
+    with store.writing() as transaction:
+        locked = store.collections.lock(transaction, collection.id)
+        check_version(call.record(id), seen)
+        store.annotations.delete(transaction, locked, [id])
 
 
 def part_of(record: Record, region: int | None) -> Part:
@@ -84,7 +90,9 @@ def part_of(record: Record, region: int | None) -> Part:
 
 
 def preview_of(call: Call, image: Image, size: Size) -> Response:
-    work = Preview(image, SIDES[size])
-    if blob := call.store.references.attached(image.blob, work.name):
-        return Response(call.store.read(blob), media_type="image/jpeg")
-    return call.ask(Ticket("preview"), work, lambda _, result: download(call.store, result))
+    """The image's preview: the one that is kept, or else one that an extractor makes now."""
+    message = messages.MakePreview(image, SIDES[size])
+    if blob := call.store.holds.preview(image.blob, message.name):
+        with suppress(NotFound):
+            return Response(call.store.read(blob), media_type="image/jpeg")
+    return call.ask(new_job("preview", message), lambda _, result: download(call.store, result))

@@ -13,25 +13,26 @@ from sia_gateway.routes.jobs import download
 from sia_shared import starter
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import Conflict
-from sia_shared.store.collections import DELETING, CollectionState, key
-from sia_shared.store.ledger import Order, Ticket
-from sia_shared.store.transaction import Transaction
+from sia_shared.store.collections import StoredCollection, fits
+from sia_shared.store.database import Transaction
+from sia_shared.store.jobs import StoredJob, new_job
+from sia_shared.wire import messages
 from sia_shared.wire.api import Collection, CollectionSettings, ConceptDetail, Node, Text
 from sia_shared.wire.reports import Tuning
-from sia_shared.wire.work import Drop, Explain, Export, Import
+from sia_shared.words import concept_space
 
 routes = router("collections")
 
 
 @routes.get("/collections", response_model=list[Collection])
 def collections(call: Anyone) -> Response:
-    states = map(call.store.collections.find, call.store.collections.names())
-    return views.json([views.collection(call.store, state) for state in states if state])
+    every = call.store.collections.all()
+    return views.json([views.collection(call.store, each, call.owner) for each in every])
 
 
 @routes.get("/collections/{name}", response_model=Collection)
 def collection(call: Anyone, name: Name) -> Response:
-    return views.json(views.collection(call.store, call.store.collections.get(name)))
+    return views.json(views.collection(call.store, call.store.collections.get(name), call.owner))
 
 
 @routes.put("/collections/{name}", response_model=Collection)
@@ -44,23 +45,26 @@ def configure(
         starter.check_profile(profile)
     # Every descriptor's factor is allowed, so that settings outlast a change of profile.
     Tuning(profile="accurate", precision=settings.precision, factors=settings.factors)
-    state, transaction = open_collection(call, name, profile), Transaction()
-    call.store.collections.require(transaction, name)
-    call.store.collections.configure(transaction, name, settings)
-    call.store.ledger.transact(transaction)
-    return views.json(views.collection(call.store, replace(state, settings=settings)))
+    store, opened = call.store, open_collection(call, name, profile)
+    with store.writing() as transaction:
+        locked = store.collections.lock(transaction, opened.id)
+        store.collections.update(transaction, locked, settings=settings)
+    return views.json(views.collection(store, replace(locked, settings=settings), call.owner))
 
 
 @routes.delete("/collections/{name}", **JOB)
 def drop(call: Admin, name: Name) -> Response:
     """Delete a collection with its examples and annotations, and the images only they refer to."""
-    transaction, collections = Transaction(), call.store.collections
-    if (standing := collections.standing(name)) is None:
-        collections.get(name)  # says which there are
-    collections.move(transaction, name, standing, DELETING)
-    # Cancelling would leave the collection hidden but not deleted.
-    order = Order(Ticket("drop", name), Drop(), cancellable=False)
-    return call.start(order, also=transaction)
+    collections = call.store.collections
+    if earlier := call.repeated():
+        return call.answer(earlier, several=False)
+    doomed = collections.named(name) or collections.get(name)  # which says what there is
+
+    def hide(job: StoredJob, transaction: Transaction) -> StoredJob:
+        collections.update(transaction, doomed, state="being deleted")
+        return job
+
+    return call.start(new_job("drop", messages.DeleteCollection(), doomed), first_step=hide)
 
 
 @routes.get("/collections/{name}/concepts", response_model=list[Node])
@@ -73,7 +77,7 @@ def concepts(call: Anyone, name: Name) -> Response:
     positive = (each for each in call.store.examples.all(state) if not each.negative)
     examples = Counter(each.concept_in(taxonomy) for each in positive)
     annotations: Counter[str] = Counter()
-    for iri, count in call.store.annotations.counts(name).items():
+    for iri, count in call.store.tallies.by_concept(state, call.owner).items():
         annotations[taxonomy.current(iri) if iri in taxonomy.concepts else iri] += count
     every = (taxonomy.concepts[iri] for iri in taxonomy.descendants(taxonomy.root))
     return views.json(
@@ -95,42 +99,47 @@ def concepts(call: Anyone, name: Name) -> Response:
 @routes.get("/collections/{name}/concept", response_model=ConceptDetail)
 def concept(call: Curator, name: Name, concept: Text) -> Response:
     """One concept, by IRI or name, with its links in the concept space and its template."""
-    return call.ask(Ticket("explain", name), Explain(call.taxonomy(name).find(concept)))
+    stored, taxonomy = call.store.collections.get(name), call.taxonomy(name)
+    iri = taxonomy.find(concept)
+    counts = call.store.annotations.links(stored, taxonomy, [iri])
+    weights = concept_space.word_weights(iri, taxonomy, counts)
+    return views.json(
+        ConceptDetail(
+            concept=taxonomy.resolve(iri),
+            synonyms=taxonomy.concepts[iri].synonyms,
+            related=tuple(concept_space.related(iri, taxonomy, counts)[:50]),
+            template=concept_space.template_of(sorted(weights, key=lambda e: -weights[e])[:30]),
+        )
+    )
 
 
 @routes.get("/collections/{name}/ontology", response_class=Response)
 def ontology(call: Curator, name: Name) -> Response:
     """The ontology as OWL, with the examples and their descriptors as individuals."""
-    call.taxonomy(name)
-    ticket = Ticket("export", name)
-    return call.ask(ticket, Export("owl"), lambda _, result: download(call.store, result))
+    job = new_job("export", messages.ExportCollection("owl"), call.learned(name))
+    return call.ask(job, lambda _, result: download(call.store, result))
 
 
 @routes.post("/collections/{name}/exports", **JOB)
 def export(call: Admin, name: Name, format: Literal["archive", "owl"] = "archive") -> Response:
     """Pack the collection. Once the job is done, `GET /v1/jobs/{id}/file` has the result."""
-    call.taxonomy(name)
-    return call.start(Order(Ticket("export", name), Export(format)))
+    return call.start(new_job("export", messages.ExportCollection(format), call.learned(name)))
 
 
 @routes.put("/collections/{name}/archive", **JOB, openapi_extra=FILE_BODY)
 def import_archive(call: Admin, name: Name, archive: ArchiveBody) -> Response:
     """Make a new collection from an exported archive."""
-    order = Order(
-        Ticket("import", name), Import(archive.key), blobs=[archive.key], group=key(name, "fits")
-    )
-    return call.start(order, [archive])
+    message = messages.ImportCollection(archive.key)
+    return call.start(new_job("import", message, collection=name, group=fits(name)), [archive])
 
 
-def open_collection(call: Call, name: str, profile: Profile | None = None) -> CollectionState:
+def open_collection(call: Call, name: str, profile: Profile | None = None) -> StoredCollection:
     """The collection, made now if there was none."""
     collections = call.store.collections
-    if found := collections.find(name):
-        return found
-    transaction = Transaction()
-    new = CollectionState(name=name, profile=profile or "fast", settings=CollectionSettings())
-    collections.create(transaction, new)
-    call.store.ledger.transact(transaction)
-    if (standing := collections.standing(name)) != "live":
-        raise Conflict(f"{name} is still {standing or DELETING}")
-    return collections.get(name)
+    if (found := collections.named(name)) is None:
+        with call.store.writing() as transaction:
+            new = StoredCollection(name=name, profile=profile or "fast")
+            found = collections.create(transaction, new)
+    if found.state != "live":
+        raise Conflict(f"{name} is still {found.state}")
+    return found

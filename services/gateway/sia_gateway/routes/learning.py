@@ -15,10 +15,10 @@ from sia_shared import starter
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.records import Image, StoredExample, identify
 from sia_shared.errors import BadInput, NotFound
-from sia_shared.store.collections import CollectionState
-from sia_shared.store.ledger import Order, Ticket
+from sia_shared.store.collections import StoredCollection, fits, uploads
+from sia_shared.store.jobs import new_job
+from sia_shared.wire import messages
 from sia_shared.wire.api import Example, Item, Lane, Learned, Text, Trial
-from sia_shared.wire.work import Compile, DescribeExample, Evaluate, Forget
 
 routes = router("learning")
 
@@ -37,17 +37,19 @@ def add_examples(
     """
     examples = [_example(item, content.key) for item, content in images.files]
     collection = open_collection(call, name, profile)
-    orders = [
-        Order(
-            Ticket("example", name, example.file),
-            DescribeExample(example, _allowed(collection, profile) or collection.profile),
-            lane_of(images, lane),
-            blobs=[content.key],
-            group=collection.uploads,
+    profile = _allowed(collection, profile) or collection.profile
+    jobs = [
+        new_job(
+            "example",
+            messages.DescribeExample(example, profile),
+            collection,
+            file=example.file,
+            lane=lane_of(images, lane),
+            group=uploads(name),
         )
-        for example, (_, content) in zip(examples, images.files, strict=True)
+        for example in examples
     ]
-    return upload(call, images, orders)
+    return upload(call, images, jobs)
 
 
 @routes.post("/collections/{name}/fit", **JOB)
@@ -57,8 +59,8 @@ def fit(call: Curator, name: Name, profile: Profile | None = None) -> Response:
     With another `profile`, the kept images are described again, and then it switches at once.
     """
     collection = call.store.collections.get(name)
-    work = Compile(_allowed(collection, profile))
-    return call.start(Order(Ticket("fit", name), work, group=collection.fits))
+    message = messages.CompileTaxonomy(_allowed(collection, profile))
+    return call.start(new_job("fit", message, collection, group=fits(name)))
 
 
 @routes.get("/collections/{name}/fit", response_model=Learned)
@@ -70,9 +72,9 @@ def learned(call: Curator, name: Name) -> Response:
 @routes.put("/collections/{name}/ontology", **JOB, openapi_extra=FILE_BODY)
 def load_ontology(call: Curator, name: Name, ontology: OntologyBody) -> Response:
     """Load an OWL, SKOS or CSV vocabulary, then fit. Makes the collection if there is none."""
-    group, work = open_collection(call, name).fits, Compile(vocabulary=ontology.key)
-    order = Order(Ticket("fit", name), work, blobs=[ontology.key], group=group)
-    return call.start(order, [ontology])
+    message = messages.CompileTaxonomy(vocabulary=ontology.key)
+    job = new_job("fit", message, open_collection(call, name), group=fits(name))
+    return call.start(job, [ontology])
 
 
 @routes.get("/collections/{name}/examples", response_model=list[Example])
@@ -113,13 +115,13 @@ def example_preview(call: Curator, name: Name, id: Id, size: Size = "thumbnail")
 @routes.delete("/collections/{name}/examples/{id}", **JOB)
 def forget_example(call: Curator, name: Name, id: Id) -> Response:
     """Remove an example, then fit."""
-    return _forget(call, name, Forget(example=_stored(call, name, id).id))
+    return _forget(call, name, messages.ForgetExamples(example=_stored(call, name, id).id))
 
 
 @routes.delete("/collections/{name}/concepts", **JOB)
 def forget_concept(call: Curator, name: Name, concept: Text) -> Response:
     """Remove every example of a concept and its descendants, then fit."""
-    return _forget(call, name, Forget(concept=call.taxonomy(name).find(concept)))
+    return _forget(call, name, messages.ForgetExamples(concept=call.taxonomy(name).find(concept)))
 
 
 @routes.post("/collections/{name}/evaluations", **JOB)
@@ -133,8 +135,8 @@ def evaluate(
 
     `experiments` also repeats those of the thesis.
     """
-    call.taxonomy(name)
-    return call.start(Order(Ticket("evaluate", name), Evaluate(tuple(trials), experiments)))
+    message = messages.EvaluateCollection(tuple(trials), experiments)
+    return call.start(new_job("evaluate", message, call.learned(name)))
 
 
 def _example(item: Item, blob: str) -> StoredExample:
@@ -146,7 +148,7 @@ def _example(item: Item, blob: str) -> StoredExample:
     return StoredExample(id, item.file, Image(blob, item.page, item.box), folder)
 
 
-def _allowed(collection: CollectionState, profile: Profile | None) -> Profile | None:
+def _allowed(collection: StoredCollection, profile: Profile | None) -> Profile | None:
     if collection.starter and profile:
         starter.check_profile(profile)
     return profile
@@ -158,6 +160,6 @@ def _stored(call: Call, name: str, id: str) -> StoredExample:
     raise NotFound(f"{name} has no example {id}")
 
 
-def _forget(call: Call, name: str, work: Forget) -> Response:
-    group = call.store.collections.get(name).fits
-    return call.start(Order(Ticket("forget", name), work, group=group))
+def _forget(call: Call, name: str, message: messages.ForgetExamples) -> Response:
+    collection = call.store.collections.get(name)
+    return call.start(new_job("forget", message, collection, group=fits(name)))

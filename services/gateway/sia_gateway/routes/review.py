@@ -1,30 +1,118 @@
 """What a person says of an annotation: feedback, regions and templates."""
 
+from collections.abc import Callable
 from typing import Annotated
 
+import msgspec
 from fastapi import Path, Query, Response
 
-from sia_gateway.call import JOB, Call, Curator, Id, Name, router
+from sia_gateway import views
+from sia_gateway.call import JOB, Call, Curator, Id, Name, Seen, router
 from sia_gateway.routes.annotations import RegionNumber, part_of
+from sia_shared.domain import revise
 from sia_shared.domain.annotation import Template
-from sia_shared.domain.records import Record
+from sia_shared.domain.records import Part, Record
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import BadInput, TooLarge
-from sia_shared.store.ledger import Order, Ticket
+from sia_shared.store import editing
+from sia_shared.store.collections import StoredCollection
+from sia_shared.store.database import Transaction
+from sia_shared.store.jobs import StoredJob, new_job
+from sia_shared.wire import messages
 from sia_shared.wire.api import Drawing, Feedback, NewConcept, Text
 from sia_shared.wire.semantics import Completion, Suggestions, TemplateField
-from sia_shared.wire.work import Complete, Discover, Draw, Erase, Fill, FindDescribed, Teach, Work
-from sia_shared.wire.work import Name as NameConcept
+from sia_shared.words import completion, concept_space
 
 routes = router("review")
 
 TEMPLATE_CHARACTERS = 20_000
+COMPLETIONS = 12
 
 
 @routes.post("/annotations/{id}/feedback", **JOB)
-def feedback(call: Curator, id: Id, feedback: Feedback) -> Response:
+def feedback(call: Curator, id: Id, feedback: Feedback, seen: Seen) -> Response:
     """Confirm, correct or reject. Once the job is done, later jobs see it."""
+
+    def judge(record: Record, collection: StoredCollection) -> Record:
+        part = part_of(record, feedback.region)
+        concept = _judged_concept(feedback, part, call.store.collections.taxonomy(collection))
+        return revise.judged(record, part.box, concept, feedback.relevant, collection.revision)
+
+    return _edit(call, "feedback", id, seen, judge)
+
+
+@routes.delete("/annotations/{id}/feedback", **JOB)
+def undo(
+    call: Curator, id: Id, seen: Seen, region: RegionNumber = None, concept: Text | None = None
+) -> Response:
+    """Take back what was said about one concept, or else all feedback on the image or region."""
+
+    def take_back(record: Record, collection: StoredCollection) -> Record:
+        iri = call.store.collections.taxonomy(collection).find(concept) if concept else None
+        return revise.undone(record, part_of(record, region).box, iri)
+
+    return _edit(call, "undo", id, seen, take_back)
+
+
+@routes.post("/annotations/{id}/regions", **JOB)
+def draw(call: Curator, id: Id, drawing: Drawing, seen: Seen) -> Response:
+    """Add a region: the box and strokes are refined by GrabCut, and the subject annotated."""
     record = call.record(id)
-    part, taxonomy = part_of(record, feedback.region), call.taxonomy(record.collection)
+    if not call.repeated():
+        editing.check_version(record, seen)
+    return call.start(_job(call, "draw", record, messages.DrawRegion(id, drawing)))
+
+
+@routes.delete("/annotations/{id}/regions/{region}", **JOB)
+def erase(call: Curator, id: Id, region: Annotated[int, Path(ge=0)], seen: Seen) -> Response:
+    """Remove a region, and what feedback on it taught."""
+    return _edit(call, "erase", id, seen, lambda r, _: revise.erased(r, part_of(r, region).box))
+
+
+@routes.get("/annotations/{id}/template", response_model=Suggestions)
+def template(call: Curator, id: Id) -> Response:
+    """What has been written about the image, and apart from that, what is suggested."""
+
+    def render(_: str, result: bytes) -> Response:
+        suggestions = msgspec.json.decode(result, type=Suggestions)
+        return views.json(suggestions, headers=views.tagged(suggestions.version))
+
+    collection = call.learned(call.record(id).collection)
+    return call.ask(new_job("suggest", messages.FindDescribed(id), collection), render)
+
+
+@routes.put("/annotations/{id}/template", **JOB)
+def fill(call: Curator, id: Id, template: Template, seen: Seen) -> Response:
+    """Replace what has been written about the image."""
+    entries = concept_space.entries(template)
+    if sum(len(text) + 1 for _, text in entries) > TEMPLATE_CHARACTERS:
+        raise TooLarge(f"over the limit of {TEMPLATE_CHARACTERS:,} characters a template")
+    tidy = concept_space.template_of(entries)
+    return _edit(call, "fill", id, seen, lambda record, _: revise.filled(record, tidy))
+
+
+@routes.get("/words", response_model=list[Completion])
+def complete(
+    call: Curator, field: TemplateField, prefix: Annotated[str, Query(min_length=1, max_length=100)]
+) -> Response:
+    """WordNet's words for a template field."""
+    return views.json(completion.complete(field, prefix, COMPLETIONS))
+
+
+@routes.post("/collections/{name}/discoveries", **JOB)
+def discover(call: Curator, name: Name) -> Response:
+    """Group the unknown and unreviewed images. The job's result holds `groups`."""
+    return call.start(new_job("discover", messages.DiscoverConcepts(), call.learned(name)))
+
+
+@routes.post("/collections/{name}/concepts", **JOB)
+def name_concept(call: Curator, name: Name, concept: NewConcept) -> Response:
+    """Make a concept, with these annotations as its examples. The result holds its `iri`."""
+    return call.start(new_job("name", messages.NameConcept(concept), call.learned(name)))
+
+
+def _judged_concept(feedback: Feedback, part: Part, taxonomy: Taxonomy) -> str:
+    """The concept that feedback is about: the one it names, or else the present answer."""
     concept = taxonomy.find(feedback.concept) if feedback.concept else part.concept
     if concept is None and not feedback.relevant and part.review.rejected:
         concept = part.review.rejected[-1]
@@ -33,70 +121,30 @@ def feedback(call: Curator, id: Id, feedback: Feedback) -> Response:
     concept = taxonomy.current(concept)
     if feedback.relevant and taxonomy.concepts[concept].retired:
         raise BadInput(f"{taxonomy.concepts[concept].label} is retired from the vocabulary")
-    return _start(call, "feedback", record, Teach(id, part.box, concept, feedback.relevant))
+    return concept
 
 
-@routes.delete("/annotations/{id}/feedback", **JOB)
-def undo(
-    call: Curator, id: Id, region: RegionNumber = None, concept: Text | None = None
+def _edit(
+    call: Call,
+    kind: str,
+    id: str,
+    seen: int | None,
+    change: Callable[[Record, StoredCollection], Record],
 ) -> Response:
-    """Take back what was said about one concept, or else all feedback on the image or region."""
-    record = call.record(id)
-    iri = call.taxonomy(record.collection).find(concept) if concept else None
-    return _start(call, "undo", record, Teach(id, part_of(record, region).box, iri, None))
+    """Store an edit within the request, so that edits count in the order in which they were made.
+
+    Its job has ended already, unless the machine must answer or fit again.
+    """
+    store = call.store
+
+    def apply(job: StoredJob, transaction: Transaction) -> StoredJob:
+        locked = store.collections.lock(transaction, job.collection_id)
+        rest = editing.edit(store, transaction, locked, {id: seen}, lambda r: change(r, locked))
+        return job.doing(rest) if rest else job.done()
+
+    return call.start(_job(call, kind, call.record(id), None), first_step=apply)
 
 
-@routes.post("/annotations/{id}/regions", **JOB)
-def draw(call: Curator, id: Id, drawing: Drawing) -> Response:
-    """Add a region: the box and strokes are refined by GrabCut, and the subject annotated."""
-    return _start(call, "draw", call.record(id), Draw(id, drawing))
-
-
-@routes.delete("/annotations/{id}/regions/{region}", **JOB)
-def erase(call: Curator, id: Id, region: Annotated[int, Path(ge=0)]) -> Response:
-    """Remove a region, and what feedback on it taught."""
-    record = call.record(id)
-    return _start(call, "erase", record, Erase(id, part_of(record, region).box))
-
-
-@routes.get("/annotations/{id}/template", response_model=Suggestions)
-def template(call: Curator, id: Id) -> Response:
-    """What has been written about the image, and apart from that, what is suggested."""
-    return call.ask(Ticket("suggest", call.record(id).collection), FindDescribed(id))
-
-
-@routes.put("/annotations/{id}/template", **JOB)
-def fill(call: Curator, id: Id, template: Template) -> Response:
-    """Replace what has been written about the image."""
-    if (
-        sum(len(word) + 1 for words in vars(template).values() for word in words)
-        > TEMPLATE_CHARACTERS
-    ):
-        raise TooLarge(f"over the limit of {TEMPLATE_CHARACTERS:,} characters a template")
-    return _start(call, "fill", call.record(id), Fill(id, template))
-
-
-@routes.get("/words", response_model=list[Completion])
-def complete(
-    call: Curator, field: TemplateField, prefix: Annotated[str, Query(min_length=1, max_length=100)]
-) -> Response:
-    """WordNet's words for a template field."""
-    return call.ask(Ticket("complete"), Complete(field, prefix))
-
-
-@routes.post("/collections/{name}/discoveries", **JOB)
-def discover(call: Curator, name: Name) -> Response:
-    """Group the unknown and unreviewed images. The job's result holds `groups`."""
-    call.taxonomy(name)
-    return call.start(Order(Ticket("discover", name), Discover()))
-
-
-@routes.post("/collections/{name}/concepts", **JOB)
-def name_concept(call: Curator, name: Name, concept: NewConcept) -> Response:
-    """Make a concept, with these annotations as its examples. The result holds its `iri`."""
-    call.taxonomy(name)
-    return call.start(Order(Ticket("name", name), NameConcept(concept)))
-
-
-def _start(call: Call, kind: str, record: Record, work: Work) -> Response:
-    return call.start(Order(Ticket(kind, record.collection, record.file, record.id), work))
+def _job(call: Call, kind: str, record: Record, message: messages.Message | None) -> StoredJob:
+    collection = call.store.collections.get(record.collection)
+    return new_job(kind, message, collection, file=record.file, annotation=record.id)

@@ -1,6 +1,6 @@
 """Listing, searching and deleting a collection's annotations."""
 
-from itertools import islice
+from itertools import chain
 from typing import Annotated, Literal
 
 import msgspec
@@ -10,16 +10,13 @@ from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ImagesBody
 from sia_gateway.call import JOB, Anyone, Call, Curator, Name, router
 from sia_shared import formats
-from sia_shared.domain.annotation import Annotation
 from sia_shared.domain.records import Image
 from sia_shared.errors import BadInput, Gone
-from sia_shared.query import Query as Search
-from sia_shared.query import parse
-from sia_shared.store.ledger import Order, Ticket
-from sia_shared.wire.api import Order as Ordering
-from sia_shared.wire.api import Page
-from sia_shared.wire.work import DescribeQuery, Hits, MatchDescriptions, Purge, Work
-from sia_shared.wire.work import Search as SearchByExample
+from sia_shared.query import parse, terms
+from sia_shared.store.collections import StoredCollection
+from sia_shared.store.jobs import new_job
+from sia_shared.wire import messages
+from sia_shared.wire.api import Order, Page
 
 routes = router("search")
 
@@ -34,7 +31,8 @@ def search(
     call: Anyone,
     name: Name,
     q: Text = "",
-    order: Ordering = "oldest",
+    file: Annotated[str | None, Query(description="Only those with exactly this `file`")] = None,
+    order: Order = "oldest",
     after: str | None = None,
     limit: PageSize = 50,
     format: FormatName | None = None,
@@ -43,18 +41,21 @@ def search(
 
     `order=review` is the review queue: first the images whose label would teach most.
     """
-    collection = call.store.collections.get(name)
-    step = 500 if format else max(limit + 1, 50)
-    hits = call.store.search.hits(
-        collection, q, order=order, after=after, owner=call.owner, step=step
-    )
+    store, collection = call.store, call.store.collections.get(name)
+    query = parse(q, call.taxonomy(name)) if collection.taxonomy else terms.EVERYTHING
+    if file is not None:
+        query = terms.AllOf((query, terms.FileIs(file)))
     if format:
-        first = list(islice(hits, 1))  # so that a bad query is an error, not a broken download
-        found = (hit.annotation for part in (first, hits) for hit in part)
+        pages = store.search.pages(collection, query, order=order, after=after, owner=call.owner)
+        first = next(pages, [])  # so that a bad cursor is an error, not a broken download
+        found = (each for ids in chain([first], pages) for each in store.presented(ids).values())
         return views.stream(formats.render(format, found), formats.FORMATS[format].media_type)
-    page = list(islice(hits, limit + 1))
-    cursor = page[limit - 1].cursor if len(page) > limit else None
-    return views.json(Page(annotations=tuple(h.annotation for h in page[:limit]), cursor=cursor))
+    page = store.search.page(
+        collection, query, order=order, after=after, owner=call.owner, limit=limit, total=not after
+    )
+    shown = tuple(store.presented(page.ids).values())
+    cursor = page.last if page.more else None
+    return views.json(Page(annotations=shown, cursor=cursor, total=page.total))
 
 
 @routes.delete("/collections/{name}/annotations", **JOB)
@@ -63,7 +64,8 @@ def purge(call: Anyone, name: Name, q: Text = "", all: bool = False) -> Response
     if not q.strip() and not all:
         raise BadInput("give a query `q`, or `all=true` to delete every annotation")
     parse(q, call.taxonomy(name))
-    return call.start(Order(Ticket("purge", name), Purge(q, call.owner)))
+    message = messages.DeleteAnnotations(q, call.owner)
+    return call.start(new_job("purge", message, call.learned(name)))
 
 
 @routes.post("/collections/{name}/similar", response_model=Page, openapi_extra=FILE_BODY)
@@ -84,16 +86,16 @@ def similar(
     query, (item, content) = parse(q, call.taxonomy(name)), images.files[0]
     if not like and (by == "description" or not content.size):
         raise BadInput("give annotation ids in `like`, or to search by image, one as the body")
-    work: Work = MatchDescriptions(tuple(like), tuple(unlike))
+    collection, marks = call.learned(name), (tuple(like), tuple(unlike))
+    message: messages.Message = messages.SearchByDescription(*marks)
     if by == "image":
-        work = SearchByExample(tuple(like), tuple(unlike))
+        message = messages.SearchByImage(*marks)
         if content.size:
-            work = DescribeQuery(Image(content.key, item.page, item.box), work)
+            message = messages.DescribeQuery(Image(content.key, item.page, item.box), message)
     return call.ask(
-        Ticket("search", name),
-        work,
-        lambda id, result: _page(call, id, result, query, 0, limit),
-        [content] if isinstance(work, DescribeQuery) else [],
+        new_job("search", message, collection),
+        lambda id, result: _page(call, collection, id, result, query, 0, limit),
+        [content] if isinstance(message, messages.DescribeQuery) else [],
     )
 
 
@@ -107,20 +109,31 @@ def more_similar(
 ) -> Response:
     """The next page of a search by likeness. Its cursor lasts an hour."""
     id, _, offset = after.partition(".")
-    [entry] = call.store.ledger.read([id])
-    if entry is None or entry.ticket != Ticket("search", name) or entry.state != "done":
+    [job], collection = call.store.jobs.read([id]), call.learned(name)
+    if job is None or (job.kind, job.collection_id, job.state) != ("search", collection.id, "done"):
         raise Gone("this search has expired; make it again")
-    return _page(call, id, entry.outcome or b"", parse(q, call.taxonomy(name)), int(offset), limit)
+    query = parse(q, call.taxonomy(name))
+    return _page(call, collection, id, job.outcome or b"", query, int(offset), limit)
 
 
-def _page(call: Call, id: str, result: bytes, query: Search, offset: int, limit: int) -> Response:
-    hits = msgspec.json.decode(result, type=Hits).hits
-    scores = dict(hits)
-    found: list[Annotation] = []
-    while batch := hits[offset : offset + limit - len(found)]:
-        offset += len(batch)
-        records = call.store.annotations.records([each for each, _ in batch])
-        found += filter(query.matches, views.annotations(call.store, records))
-    cursor = f"{id}.{offset}" if offset < len(hits) else None
-    likeness = tuple(scores[each.id] for each in found)
-    return views.json(Page(annotations=tuple(found), cursor=cursor, scores=likeness))
+def _page(
+    call: Call,
+    collection: StoredCollection,
+    job: str,
+    result: bytes,
+    query: terms.Query,
+    offset: int,
+    limit: int,
+) -> Response:
+    """Those of a finished search's hits that match the query, from a position on."""
+    scores = dict(msgspec.json.decode(result, type=messages.Hits).hits)
+    matching = call.store.search.among(collection, query, scores)
+    ahead = [(at, id) for at, id in enumerate(scores) if at >= offset and id in matching]
+    shown = call.store.presented([id for _, id in ahead[:limit]])
+    page = Page(
+        annotations=tuple(shown.values()),
+        cursor=f"{job}.{ahead[limit][0]}" if len(ahead) > limit else None,
+        total=None if offset else len(matching),
+        scores=tuple(scores[id] for id in shown),
+    )
+    return views.json(page)

@@ -1,6 +1,7 @@
 """The `fit` queue: fitting, evaluation and discovery, which are too slow to share `rank`."""
 
 from functools import partial
+from itertools import chain, islice
 
 import msgspec
 import numpy as np
@@ -14,9 +15,9 @@ from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.domain.vectors import Vectors, covers, shaped, unpack
 from sia_shared.errors import BadInput, Conflict
-from sia_shared.queue.job import Done, Handlers, Job, Later, Outcome
-from sia_shared.store.ledger import Entry
-from sia_shared.wire import work
+from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
+from sia_shared.store.jobs import StoredJob
+from sia_shared.wire import messages
 from sia_shared.wire.api import Discovery, Group
 
 DISCOVERY_POOL = 100_000
@@ -26,38 +27,41 @@ TYPICAL = 5
 
 def load() -> Handlers:
     return {
-        work.Fit: fit_collection,
-        work.Evaluate: partial(evaluate_collection, Models()),
-        work.Discover: discover_groups,
+        messages.FitCollection: fit_collection,
+        messages.EvaluateCollection: partial(evaluate_collection, Models()),
+        messages.DiscoverConcepts: discover_groups,
     }
 
 
-def evaluate_collection(models: Models, message: work.Evaluate, job: Job) -> Outcome:
+def evaluate_collection(
+    models: Models, message: messages.EvaluateCollection, step: Step
+) -> Outcome:
     try:
-        model = models.of(job)
+        model = models.of(step)
     except Pending:
         return Later(message)
     if model is None:
-        raise Conflict(f"{job.name} has no examples to evaluate")
-    taxonomy, names = job.taxonomy, PROFILES[model.profile]
-    entries = job.store.ledger.read([trial.job for trial in message.trials])
+        raise Conflict(f"{step.collection.name} has no examples to evaluate")
+    taxonomy, names = step.taxonomy, PROFILES[model.profile]
+    jobs = step.store.jobs.read([trial.job for trial in message.trials])
     queries = []
-    for trial, entry in zip(message.trials, entries, strict=True):
-        if not covers(vectors := _measured(entry), names):
+    for trial, job in zip(message.trials, jobs, strict=True):
+        if not covers(vectors := _described(job), names):
             raise BadInput(f"job {trial.job} holds no description in the {model.profile} profile")
         queries.append((vectors, _truth(trial.concept, taxonomy)))
-    stored = job.store.examples.all(job.collection)
-    examples = [each for _, each in placed(job, stored, taxonomy) if covers(each.vectors, names)]
+    stored = step.store.examples.all(step.collection)
+    examples = [each for _, each in placed(step, stored, taxonomy) if covers(each.vectors, names)]
     return Done(evaluate(model, examples, queries, taxonomy, experiments=message.experiments))
 
 
-def discover_groups(_: work.Discover, job: Job) -> Outcome:
-    profile = job.collection.profile
-    ids = job.store.search.ids(job.name, start=-DISCOVERY_POOL)
+def discover_groups(_: messages.DiscoverConcepts, step: Step) -> Outcome:
+    profile = step.collection.profile
+    pages = step.store.search.pages(step.collection, order="newest", limit=2000)
+    ids = list(islice(chain.from_iterable(pages), DISCOVERY_POOL))[::-1]
     pool = [
         (record, vectors)
         for start in range(0, len(ids), 2000)
-        for record in job.store.annotations.records(ids[start : start + 2000])
+        for record in step.store.annotations.read(ids[start : start + 2000], vectors=True).values()
         if not record.whole.review.concept
         and covers(vectors := unpack(record.whole.vectors), PROFILES[profile])
     ]
@@ -66,21 +70,22 @@ def discover_groups(_: work.Discover, job: Job) -> Outcome:
     found = discover([v for _, v in pool], familiarity, [_words(r) for r, _ in pool], profile)
     groups = (
         Group(
-            id=f"{job.id}-{number}",
+            id=f"{step.job.id}-{number}",
             annotations=tuple(pool[place][0].id for place in group.members[:LARGEST_GROUP]),
             typical=tuple(pool[place][0].file for place in group.members[:TYPICAL]),
             size=len(group.members),
             cohesion=group.cohesion,
+            versions={pool[at][0].id: pool[at][0].version for at in group.members[:LARGEST_GROUP]},
         )
         for number, group in enumerate(found, 1)
     )
     return Done(Discovery(groups=tuple(groups)))
 
 
-def _measured(entry: Entry | None) -> Vectors:
-    if not (entry and entry.ticket.kind == "describe" and entry.state == "done"):
+def _described(job: StoredJob | None) -> Vectors:
+    if not (job and job.kind == "describe" and job.state == "done"):
         return {}
-    lists = msgspec.json.decode(entry.outcome or b"", type=dict[str, list[float]])
+    lists = msgspec.json.decode(job.outcome or b"", type=dict[str, list[float]])
     return {name: shaped(name, np.array(v, DESCRIPTORS[name].dtype)) for name, v in lists.items()}
 
 

@@ -13,32 +13,37 @@ from sia_ranker.fitting.fit import fit
 from sia_ranker.jobs.models import placed, snapshot
 from sia_shared.domain.descriptors import PROFILES, Profile
 from sia_shared.domain.records import StoredExample
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import covers
 from sia_shared.errors import Conflict, from_status
-from sia_shared.queue.job import Done, Job, Later, Outcome
+from sia_shared.queue.step import Done, Later, Outcome, Step
 from sia_shared.settings import DAY
-from sia_shared.store.ledger import Order, Ticket
-from sia_shared.wire import work
+from sia_shared.store.collections import Document
+from sia_shared.store.jobs import new_job
+from sia_shared.wire import messages
 from sia_shared.wire.api import Learned
 from sia_shared.wire.reports import Tuning
 
 
-def fit_collection(message: work.Fit, job: Job) -> Outcome:
-    collection, store, compiled = job.collection, job.store, message.compiled
-    if message.awaiting and not _described(job, message):
+def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
+    collection, store, compiled = step.collection, step.store, message.compiled
+    if message.awaiting and not _described(step, message):
         return Later(message, 1)
     if compiled and compiled.replaces != collection.taxonomy:
-        return work.Compile(message.profile, compiled.vocabulary)
-    changes = store.examples.changed(job.name)
+        return messages.CompileTaxonomy(message.profile, compiled.vocabulary)
+    changes = store.examples.changed(collection)
     usable = collection.snapshot is None or snapshot(store, collection.snapshot)
     if message.background and usable and not changes:
         return Done()
 
-    profile = message.profile or collection.profile
-    taxonomy = store.collections.taxonomy_at(compiled.taxonomy) if compiled else job.taxonomy
-    examples = list(placed(job, store.examples.all(collection), taxonomy))
+    profile, built = (
+        message.profile or collection.profile,
+        compiled and store.read(compiled.taxonomy),
+    )
+    taxonomy = msgspec.json.decode(built, type=Taxonomy) if built else step.taxonomy
+    examples = list(placed(step, store.examples.all(collection), taxonomy))
     if stale := [each for each, e in examples if not covers(e.vectors, PROFILES[profile])]:
-        return replace(message, awaiting=_describe_again(job, stale, profile))
+        return replace(message, awaiting=_describe_again(step, stale, profile))
 
     blob, report = None, None
     if any(not example.negative for _, example in examples):
@@ -46,48 +51,50 @@ def fit_collection(message: work.Fit, job: Job) -> Outcome:
         factors = {name: f for name, f in settings.factors.items() if name in PROFILES[profile]}
         tuning = Tuning(profile=profile, precision=settings.precision, factors=factors)
         model, report = fit([example for _, example in examples], taxonomy, tuning)
-        blob = job.transaction.put(_saved(model))
+        blob = step.keep(_saved(model))
     learned = amend(store.collections.learned(collection), fit=report)
     if compiled:
         learned = Learned(vocabulary=compiled.report, fit=report)
-    store.collections.publish(
-        job.transaction,
-        collection,
-        profile=profile,
-        snapshot=blob,
-        taxonomy=compiled.taxonomy if compiled else collection.taxonomy,
-        vocabulary=(compiled and compiled.vocabulary) or collection.vocabulary,
-        learned=job.transaction.put(msgspec.json.encode(learned)),
+    documents: dict[Document, bytes | None] = {
+        "learned": msgspec.json.encode(learned),
+        "taxonomy": built or None,
+        "vocabulary": store.read(compiled.vocabulary) if compiled and compiled.vocabulary else None,
+    }
+    transaction, locked = step.transaction, step.locked
+    if (locked.fitted, locked.taxonomy) != (collection.fitted, collection.taxonomy):
+        return message  # someone else has published first
+    for kind, data in documents.items():
+        if data is not None:
+            store.collections.put_document(transaction, locked, kind, data)
+    store.collections.update(
+        transaction, locked, profile=profile, snapshot=blob, fitted=transaction.now
     )
-    store.examples.settle(job.transaction, job.name, max(changes.values(), default=0))
+    store.collections.revise(transaction, locked)
+    store.examples.settle(transaction, locked, max(changes.values(), default=0))
     return Done(learned)
 
 
-def _describe_again(job: Job, stale: Sequence[StoredExample], profile: Profile) -> tuple[str, ...]:
-    ids = []
-    for example in stale:
-        if example.image is None:
-            raise Conflict(f"the starter's vectors lack what the {profile} profile needs")
-        order = Order(
-            Ticket("example", job.name, example.file),
-            work.DescribeExample(example, profile, again=True),
-            "bulk",
-            blobs=[example.image.blob],
-            group=f"sia:awaited:{job.id}",
-            keep=DAY,
-        )
-        order.place(job.transaction)
-        ids.append(order.id)
-    return tuple(ids)
+def _describe_again(
+    step: Step, stale: Sequence[StoredExample], profile: Profile
+) -> tuple[str, ...]:
+    """Open a job for each example that lacks some of the profile's vectors, and give their ids."""
+    if any(example.image is None for example in stale):
+        raise Conflict(f"the starter's vectors lack what the {profile} profile needs")
+    options = {"lane": "bulk", "group": step.job.id, "keep": DAY}
+    jobs = [
+        new_job("example", again, step.collection, file=again.example.file, **options)
+        for again in (messages.DescribeExample(each, profile, again=True) for each in stale)
+    ]
+    return tuple(job.id for job in step.store.jobs.open(step.transaction, jobs))
 
 
-def _described(job: Job, message: work.Fit) -> bool:
+def _described(step: Step, message: messages.FitCollection) -> bool:
     """Whether the examples' jobs have all ended. One that failed fails the fit."""
-    if job.store.ledger.open_in(f"sia:awaited:{job.id}"):
+    if step.store.jobs.open_in(step.job.id):
         return False
-    for entry in job.store.ledger.read(message.awaiting):
-        if entry and (problem := entry.problem):
-            raise from_status(problem.status, f"{entry.ticket.file}: {problem.detail}")
+    for job in step.store.jobs.read(message.awaiting):
+        if job and (problem := job.problem):
+            raise from_status(problem.status, f"{job.file}: {problem.detail}")
     return True
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import NoReturn
 
 from sia_ranker.answering.model import Model, Outdated
 from sia_ranker.index.examples import Example
@@ -9,8 +10,10 @@ from sia_shared.domain.descriptors import PROFILES
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import covers, unpack
-from sia_shared.errors import NotFound
-from sia_shared.queue.job import Job
+from sia_shared.errors import Conflict, NotFound
+from sia_shared.queue.step import Step
+from sia_shared.store.collections import fits
+from sia_shared.store.editing import refit_soon
 from sia_shared.store.store import Store
 
 KEPT = 32
@@ -22,27 +25,26 @@ class Pending(Exception):
 
 class Models:
     def __init__(self) -> None:
-        self._current: dict[str, tuple[object, Model]] = {}
+        self._current: dict[int, tuple[int, Model]] = {}
 
-    def of(self, job: Job) -> Model | None:
+    def of(self, step: Step) -> Model | None:
         """The model at the collection's revision, or None if it has no examples."""
-        collection, store = job.collection, job.store
-        version, model = self._current.get(job.name, (None, None))
-        if version == (collection.token, collection.revision):
+        collection, store = step.collection, step.store
+        revision, model = self._current.get(collection.id, (None, None))
+        if revision == collection.revision:
             return model
         model = snapshot(store, collection.snapshot) if collection.snapshot else None
-        if model is None and store.ledger.open_in(collection.fits):
+        if model is None and store.jobs.open_in(fits(collection.name)):
             raise Pending
         if model is None and collection.snapshot:
-            job.refit_soon()
-            raise Pending
-        model = model and _amended(model, job)
+            _replace_snapshot(step)
+        model = model and _amended(model, step)
         # A fit that was published meanwhile has cleared the changes that were just read.
-        latest = store.collections.get(job.name)
-        if (latest.snapshot, latest.taxonomy) != (collection.snapshot, collection.taxonomy):
+        latest = store.collections.by_id(collection.id)
+        if (latest.fitted, latest.taxonomy) != (collection.fitted, collection.taxonomy):
             raise Pending
         if model:
-            self._current[job.name] = ((collection.token, collection.revision), model)
+            self._current[collection.id] = (collection.revision, model)
             if len(self._current) > KEPT:
                 del self._current[next(iter(self._current))]
         return model
@@ -57,13 +59,23 @@ def snapshot(store: Store, blob: str) -> Model | None:
 
 
 def placed(
-    job: Job, examples: Iterable[StoredExample], taxonomy: Taxonomy
+    step: Step, examples: Iterable[StoredExample], taxonomy: Taxonomy
 ) -> Iterator[tuple[StoredExample, Example]]:
     """With their vectors, the examples whose concept can be answered."""
-    for stored, packed in job.store.examples.with_vectors(job.name, list(examples)):
+    for stored, packed in step.store.examples.with_vectors(step.collection, list(examples)):
         concept = stored.concept_in(taxonomy)
         if concept and not taxonomy.concepts[concept].retired:
             yield stored, Example(stored.id, concept, unpack(packed), stored.file, stored.negative)
+
+
+def _replace_snapshot(step: Step) -> NoReturn:
+    """Have a lost snapshot fitted again. If that has only just failed, the job fails with it."""
+    store = step.store
+    refit = store.jobs.failed_refit(step.collection)
+    if refit and refit.problem and refit.created > step.job.created:
+        raise Conflict(f"{refit.collection} cannot be fitted again: {refit.problem.detail}")
+    refit_soon(store, step.transaction, step.locked)
+    raise Pending
 
 
 @lru_cache(maxsize=4)
@@ -72,9 +84,9 @@ def _load(store: Store, blob: str) -> Model:
         return Model.load(path)
 
 
-def _amended(model: Model, job: Job) -> Model:
-    if not (changed := job.store.examples.changed(job.name)):
+def _amended(model: Model, step: Step) -> Model:
+    if not (changed := step.store.examples.changed(step.collection)):
         return model
-    present = filter(None, (job.store.examples.get(job.collection, id) for id in changed))
-    added = (example for _, example in placed(job, present, job.taxonomy))
+    present = step.store.examples.read(step.collection, changed)
+    added = (example for _, example in placed(step, present, step.taxonomy))
     return model.amended([e for e in added if covers(e.vectors, PROFILES[model.profile])], changed)

@@ -3,7 +3,7 @@
 import { query } from "../address.js";
 
 const ATTEMPTS = 4;
-const BUSY = [429, 503];
+const BUSY = [408, 429, 503];
 
 /** A failure that a person can read. `status` is HTTP's, or 0 if there was no answer. */
 export class Problem extends Error {
@@ -32,14 +32,16 @@ export const inCollection = (name, ...parts) => route("collections", name, ...pa
 /**
  * @param {string} method
  * @param {string} path
- * @param {{params?: object, json?: any, body?: BodyInit, wait?: number}} options
+ * @param {{params?: object, json?: any, body?: BodyInit, wait?: number, seen?: number}} options
  *   `wait` is how many seconds the gateway may hold its answer until a job has ended.
+ *   `seen` is the version of the annotation that the request edits.
  * @returns {Promise<Response>}
  */
-export async function request(method, path, { params = {}, json, body, wait } = {}) {
+export async function request(method, path, { params = {}, json, body, wait, seen } = {}) {
   const headers = {};
   if (apiKey.get()) headers.Authorization = `Bearer ${apiKey.get()}`;
   if (wait) headers.Prefer = `wait=${wait}`;
+  if (seen !== undefined) headers["If-Match"] = `"${seen}"`;
   if (json) headers["Content-Type"] = "application/json";
   // With this key, a request that is sent again makes no second job.
   if (method !== "GET")

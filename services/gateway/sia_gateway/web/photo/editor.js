@@ -1,7 +1,6 @@
 // Marks a subject with a box and with strokes on it and off it, for the extractor to cut out.
 
-import { judge } from "../api/feedback.js";
-import { route, run } from "../api/http.js";
+import { draw, erase, judge } from "../api/feedback.js";
 import { button, h } from "../ui/dom.js";
 import { svg } from "../ui/icons.js";
 import { place, stage } from "./stage.js";
@@ -138,12 +137,12 @@ export function editor(annotation, old, done) {
 }
 
 /** The new region comes first in the result, with what a person had said of the old one. */
-async function cutOut({ id }, drawing, old) {
-  let { annotation } = await run("POST", route("annotations", id, "regions"), { json: drawing });
+async function cutOut(seen, drawing, old) {
+  let annotation = await draw(seen, drawing);
   drawings.set(keyOf(annotation, annotation.regions[0]), drawing);
   const replaced = annotation.regions.findIndex(({ box }) => `${box}` === `${old?.box}`);
   if (replaced < 1) return annotation;
-  ({ annotation } = await run("DELETE", route("annotations", id, "regions", replaced)));
+  annotation = await erase(annotation, replaced);
   const said = old.rejected.map((concept) => ({ concept, relevant: false }));
   if (old.source === "person" && old.concept)
     said.push({ concept: old.concept.iri, relevant: true });

@@ -1,6 +1,6 @@
 // One annotation in full: the photo and its regions, the answer, why, and the description.
 
-import { isJudged, judge, undo } from "../api/feedback.js";
+import { isConflict, isJudged, judge, undo } from "../api/feedback.js";
 import { button, fill, h } from "../ui/dom.js";
 import { pickConcept } from "../ui/picker.js";
 import { toast } from "../ui/states.js";
@@ -51,7 +51,7 @@ export function inspector(annotation, queue = {}) {
   async function say({ iri, label }, relevant) {
     const judged = judge(annotation, { concept: iri, relevant, region });
     if (region === null && queue.judged) queue.judged(judged);
-    else show(await judged);
+    else show(await judged.catch(showConflict));
     await judged;
     toast(`${relevant ? "Confirmed" : "Rejected"}: ${label}`);
   }
@@ -62,8 +62,13 @@ export function inspector(annotation, queue = {}) {
   }
 
   async function takeBack() {
-    show(await undo(annotation, region));
+    show(await undo(annotation, region).catch(showConflict));
     toast("Taken back");
+  }
+
+  function showConflict(error) {
+    if (isConflict(error)) show(annotation, null);
+    throw error;
   }
 
   function showTab(name) {

@@ -1,6 +1,7 @@
 // The photo with its regions: choose one to judge it, see its mask, adjust it or remove it.
 
-import { getBlob, route, run } from "../api/http.js";
+import { erase, isConflict } from "../api/feedback.js";
+import { getBlob, route } from "../api/http.js";
 import { button, h } from "../ui/dom.js";
 import { labelOf } from "../ui/words.js";
 import { place, stage } from "./stage.js";
@@ -39,7 +40,13 @@ export function regions(annotation, selected, { show, edit, masked }) {
   }
 
   async function remove() {
-    show((await run("DELETE", route("annotations", id, "regions", selected))).annotation, null);
+    await erase(annotation, selected).then(
+      (next) => show(next, null),
+      (error) => {
+        if (isConflict(error)) show(annotation, null);
+        throw error;
+      },
+    );
   }
 
   const hasMask = selected !== null || all.some(({ drawn }) => !drawn);

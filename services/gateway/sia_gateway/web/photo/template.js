@@ -1,6 +1,6 @@
 // The semantic template: what a person writes about an image, with suggestions and completion.
 
-import { describe } from "../api/feedback.js";
+import { describe, isConflict } from "../api/feedback.js";
 import { get, pause, route } from "../api/http.js";
 import { combobox } from "../ui/combobox.js";
 import { button, fill, h } from "../ui/dom.js";
@@ -20,16 +20,19 @@ const PROMPTS = {
 const SENSE = { synonyms: "also", is_a: "kind of", causes: "causes", entails: "entails" };
 const TYPING_PAUSE = 0.15;
 
-export function template(annotation) {
-  return later(async () => {
-    const { fields, written, suggested } = await get(
-      route("annotations", annotation.id, "template"),
-    );
+export function template({ id }) {
+  const holder = h("div");
+
+  async function load() {
+    const { fields, written, suggested, version } = await get(route("annotations", id, "template"));
     const state = h("span", { role: "status" });
     const save = async (name, words) => {
       state.textContent = "";
       written[name] = words;
-      await describe(annotation, written);
+      await describe({ id, version }, written).catch((error) => {
+        if (isConflict(error)) fill(holder, later(load));
+        throw error;
+      });
       state.textContent = "Saved.";
     };
     const row = (name) =>
@@ -43,7 +46,9 @@ export function template(annotation) {
       h("div.template", fields.map(row)),
       h("small", "Dashed words are suggestions: they count once you add them. ", state),
     ];
-  });
+  }
+
+  return fill(holder, later(load));
 }
 
 function templateField(name, words, suggestions, save) {

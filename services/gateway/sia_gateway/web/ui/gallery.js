@@ -5,7 +5,7 @@ import { get, inCollection } from "../api/http.js";
 import { button, h } from "./dom.js";
 import { badge } from "./parts.js";
 import { thumbnail } from "./preview.js";
-import { baseName, labelOf, percent } from "./words.js";
+import { baseName, counted, labelOf, percent } from "./words.js";
 
 export const PAGE = 48;
 const SMALL_PAGE = 18;
@@ -63,14 +63,16 @@ export const pagesOf = (name, params) => (after) =>
  */
 export async function gallery(pageAfter, nothing, draw = card) {
   const list = h("ul.gallery");
+  const total = h("p.muted");
   let cursor;
   const extend = async () => {
     const page = await pageAfter(cursor);
     list.append(...page.annotations.map((each) => draw(each)));
     cursor = page.cursor;
+    if (page.total) total.textContent = counted(page.total, "photo");
     more.hidden = !cursor;
   };
   const more = h("div.more", button("Show more", extend));
   await extend();
-  return list.childElementCount ? [list, more] : nothing;
+  return list.childElementCount ? [total, list, more] : nothing;
 }

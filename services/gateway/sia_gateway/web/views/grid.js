@@ -1,6 +1,6 @@
 // Confirms many answers at once.
 
-import { judge, undo } from "../api/feedback.js";
+import { isConflict, judge, undo } from "../api/feedback.js";
 import { button, fill, h } from "../ui/dom.js";
 import { pagesOf, tickCard } from "../ui/gallery.js";
 import { pickConcept } from "../ui/picker.js";
@@ -93,6 +93,8 @@ export async function grid({ collection: { name } }) {
     bar.inert = body.inert = true;
     const outcomes = await Promise.allSettled(latest.map(send));
     bar.inert = body.inert = false;
+    // Undo must not take back what someone else said of a photo that was refused.
+    latest = latest.filter((_, place) => !isConflict(outcomes[place].reason ?? {}));
     await load();
     const failed = outcomes.find(({ reason }) => reason);
     if (failed) throw failed.reason;

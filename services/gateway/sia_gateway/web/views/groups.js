@@ -30,7 +30,7 @@ export async function groups({ collection: { name } }) {
   ];
 }
 
-function group(name, { annotations: ids, size }, number) {
+function group(name, { annotations: ids, size, versions }, number) {
   const members = new Set(ids);
   const input = h("input", {
     type: "text",
@@ -52,7 +52,7 @@ function group(name, { annotations: ids, size }, number) {
   }
 
   async function create() {
-    const json = { name: input.value, parent: parent?.iri, annotations: [...members] };
+    const json = { name: input.value, parent: parent?.iri, annotations: [...members], versions };
     const { result } = await run("POST", inCollection(name, "concepts"), { json });
     const made = h("a", { href: conceptLink(name, result.iri) }, json.name);
     fill(

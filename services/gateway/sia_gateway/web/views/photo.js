@@ -1,7 +1,8 @@
 // One annotation.
 
 import { go, link } from "../address.js";
-import { get, request, route } from "../api/http.js";
+import { discard } from "../api/feedback.js";
+import { get, route } from "../api/http.js";
 import { inspector } from "../photo/inspector.js";
 import { confirmed } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
@@ -15,7 +16,7 @@ export async function photo({ collection: { name }, params }) {
   const remove = async () => {
     const text = "Its answers, regions and description go with it. Your own file is not touched.";
     if (!(await confirmed("Delete this annotation?", text, "Delete"))) return;
-    await request("DELETE", route("annotations", annotation.id));
+    await discard(annotation);
     go(link("annotate", name), { replace: true });
   };
   return [

@@ -87,6 +87,7 @@ export async function review({ collection: { name } }) {
         moveTo(place + 1);
         // If it fails, the photo comes back, so that no judgement is lost unnoticed.
         const saved = await sent.catch(() => null);
+        if (!saved) judged = judged.filter((each) => each !== place);
         remember(place, saved ?? queue[place]);
         if (!saved || at === place) await moveTo(place);
       },

@@ -10,10 +10,12 @@ const SECONDS = 2;
 const PURPOSES = {
   extract: "decodes and describes images",
   prepare: "fetches models",
-  rank: "answers and searches",
+  rank: "answers",
   fit: "learns and discovers",
-  annotate: "stores answers and feedback",
-  compile: "builds ontologies and archives",
+  search: "searches by likeness",
+  annotate: "stores answers",
+  compile: "builds ontologies",
+  upkeep: "exports, imports, refreshes and deletes",
 };
 
 export async function status({ signal }) {
@@ -43,7 +45,7 @@ export async function status({ signal }) {
   return [heading("Status", `Updated every ${SECONDS} seconds.`), body];
 }
 
-function overview({ ready, queues, jobs_per_second, failed }) {
+function overview({ ready, faults, queues, jobs_per_second, failed }) {
   const sum = (name) => queues.reduce((total, queue) => total + queue[name], 0);
   const failedRow = (job) => [
     job.file ?? job.collection ?? "–",
@@ -56,12 +58,17 @@ function overview({ ready, queues, jobs_per_second, failed }) {
       [
         "System",
         ready ? "Ready" : "Not ready",
-        ready ? "every queue has a worker" : "see the queues below",
+        ready ? "every queue has a worker" : "see below",
       ],
       ["Backlog", number(sum("interactive") + sum("bulk")), `${number(sum("running"))} running`],
       ["Throughput", jobs_per_second.toFixed(1), "jobs a second, over the last minute"],
       ["Recent failures", number(failed.length), failed.length ? "listed below" : "none on record"],
     ),
+    faults.length > 0 &&
+      panel(
+        "Needs attention",
+        faults.map((fault) => h("p", { role: "alert" }, sentence(fault))),
+      ),
     panel(
       "Queues",
       table(

@@ -1,1 +1,0 @@
-"""Revises stored annotations, suggests their templates and compares them."""

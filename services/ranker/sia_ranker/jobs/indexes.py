@@ -1,0 +1,111 @@
+"""Keeps this host's likeness indexes in step with the database."""
+
+import logging
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from sia_ranker.exploring.likeness import LikenessIndex
+from sia_ranker.space.distances import Array
+from sia_ranker.space.features import most_telling
+from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.domain.records import identify
+from sia_shared.domain.vectors import unpack
+from sia_shared.errors import Outage
+from sia_shared.store.collections import StoredCollection
+from sia_shared.store.store import Store
+
+PAGE = 2000
+PAUSE = 2.0
+
+
+def searched(collection: StoredCollection) -> list[str]:
+    """The descriptors by which a collection's images are compared."""
+    return most_telling(PROFILES[collection.profile])
+
+
+def search(
+    store: Store, collection: StoredCollection, query: Array, limit: int
+) -> list[tuple[str, float]]:
+    """The ids of the annotations most like the query, each with its score, best first."""
+    while _catch_up(store, collection):
+        pass
+    with _opened(store, collection, searched(collection)) as index:
+        asked = limit
+        while True:
+            found = index.search(query, asked)
+            ids = store.annotations.described_at([serial for serial, _ in found])
+            if gone := {serial for serial, _ in found} - ids.keys():
+                index.void(gone)
+            if len(ids) >= limit or len(found) < asked:
+                return [(ids[serial], score) for serial, score in found if serial in ids][:limit]
+            asked *= 2
+
+
+def follow(store: Store) -> None:
+    """Index new vectors as they are stored, for ever, so that no search has to wait for that."""
+    seen: dict[Path, object] = {}
+    while True:
+        try:
+            every = store.collections.all(hidden=True)
+            current = {_folder(store, each, searched(each)): each for each in every}
+            for folder in set(_root(store).glob("*/")) - current.keys():
+                _remove(folder)
+            for folder, collection in current.items():
+                state = collection.serial, store.tallies.totals(collection)[0]
+                if seen.get(folder) != state:
+                    _shrink(store, collection, images=state[1])
+                    while _catch_up(store, collection):
+                        pass
+                    seen[folder] = state
+        except (Outage, OSError) as error:
+            logging.getLogger("sia").debug("waiting: %s", error)
+        except Exception:
+            logging.getLogger("sia").exception("a likeness index could not be updated")
+        time.sleep(PAUSE)
+
+
+def _catch_up(store: Store, collection: StoredCollection) -> bool:
+    """Add a page of the vectors that the index lacks. True if there may be more."""
+    with _opened(store, collection, searched(collection)) as index:
+        if page := store.annotations.vectors_after(collection, index.last, PAGE):
+            index.add([(serial, unpack(packed)) for serial, packed in page])
+    return len(page) == PAGE
+
+
+def _shrink(store: Store, collection: StoredCollection, images: int) -> None:
+    """Start afresh if most rows are of deleted images, or the database has gone back in time."""
+    with _opened(store, collection, names := searched(collection)) as index:
+        spent, last = len(index) > 2 * images, index.last
+    if spent or last > store.collections.serial(collection):
+        _remove(_folder(store, collection, names))
+
+
+@contextmanager
+def _opened(
+    store: Store, collection: StoredCollection, names: Sequence[str]
+) -> Iterator[LikenessIndex]:
+    with _lock(folder := _folder(store, collection, names)):
+        yield LikenessIndex(folder, names)
+
+
+def _remove(folder: Path) -> None:
+    with _lock(folder):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder.with_name("lock"))
+
+
+def _folder(store: Store, collection: StoredCollection, names: Sequence[str]) -> Path:
+    recipes = [DESCRIPTORS[name].fingerprint for name in names]
+    return _root(store) / f"{collection.id}-{identify(store.identity, recipes)}"
+
+
+def _root(store: Store) -> Path:
+    return store.settings.home.expanduser() / "likeness"

@@ -1,0 +1,87 @@
+"""What a query is once it has been parsed: a tree of terms."""
+
+import unicodedata
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class AllOf:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Query"
+
+
+@dataclass(frozen=True)
+class Showing:
+    """The image, or one of its regions, has one of these IRIs."""
+
+    concepts: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Having:
+    """The whole image's `verdict`, `source` or `reviewed` has this value."""
+
+    field: str
+    value: str | bool
+
+
+@dataclass(frozen=True)
+class Written:
+    """`file`, or a field of the template, holds this `folded` text or pattern."""
+
+    field: str
+    text: str
+
+
+@dataclass(frozen=True)
+class FileIs:
+    """`file` is exactly this."""
+
+    file: str
+
+
+@dataclass(frozen=True)
+class Taken:
+    """The photo was taken within these `day_number`s."""
+
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Added:
+    """The annotation was made within these microseconds since 1970."""
+
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Before:
+    """The machine answered before this revision."""
+
+    revision: int
+
+
+Query = AllOf | AnyOf | Not | Showing | Having | Written | FileIs | Taken | Added | Before
+EVERYTHING = AllOf(())
+
+
+def folded(text: str) -> str:
+    """The form in which text is searched: no case, and one Unicode spelling."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def day_number(date: str, filler: str) -> int:
+    """An ISO date's day as in 20240517, with `filler` for the digits that it lacks."""
+    digits = date[:10].replace("-", "").ljust(8, filler)
+    return int(digits) if digits.isascii() and digits.isdecimal() else 0

@@ -1,0 +1,70 @@
+"""Stores a person's edits, with the examples that their feedback stands for."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from sia_shared.domain import revise
+from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.records import Record
+from sia_shared.domain.vectors import covers, unpack
+from sia_shared.errors import Changed, NotFound
+from sia_shared.store.collections import StoredCollection, fits
+from sia_shared.store.database import Transaction
+from sia_shared.store.jobs import new_job
+from sia_shared.store.store import Store
+from sia_shared.wire.messages import FitCollection, Message, RankAgain
+
+REFIT_DELAY = 1.0
+"""Seconds that a refit waits, so that one serves a burst of feedback."""
+REFIT_KEEP = 7 * 86_400
+"""Seconds for which a refit's job is kept, so that an operator can see one that failed."""
+
+
+def edit(
+    store: Store,
+    transaction: Transaction,
+    locked: StoredCollection,
+    seen: Mapping[str, int | None],
+    change: Callable[[Record], Record],
+) -> Message | None:
+    """Change annotations, unless one is no longer at the version that the person saw.
+
+    `seen` has that version, if it is known, by id. Returns what is left to do before the edit
+    has its full effect.
+    """
+    old = store.annotations.read(seen, vectors=True)
+    for id, version in seen.items():
+        if id not in old or old[id].collection != locked.name:
+            raise NotFound(f"there is no annotation {id}")
+        check_version(old[id], version)
+    edited = {id: change(record) for id, record in old.items()}
+    new = [replace(r, version=r.version + 1) for r in edited.values() if r != old[r.id]]
+    store.annotations.save(transaction, locked, new, old)
+
+    before = {id: lesson for r in new for id, lesson in revise.lessons(old[r.id]).items()}
+    after = {id: lesson for r in new for id, lesson in revise.lessons(r).items()}
+    if before.keys() == after.keys():
+        return None
+    added = [after[id] for id in after.keys() - before.keys()]
+    store.examples.remove(transaction, locked, before.keys() - after.keys())
+    store.examples.save(transaction, locked, added)
+    store.examples.announce(transaction, locked, before.keys() ^ after.keys())
+    refit_soon(store, transaction, locked)
+    if not all(covers(unpack(packed), PROFILES[locked.profile]) for _, packed in added):
+        return FitCollection(background=True)  # rankers cannot take up another profile's vectors
+    echoing = [record.id for record in new if revise.echoes(old[record.id], record)]
+    return RankAgain(echoing[0]) if echoing else None
+
+
+def check_version(record: Record, seen: int | None) -> None:
+    if seen not in (None, record.version):
+        raise Changed(
+            f"someone has edited {record.file!r} since you saw it; look at it again before you do"
+        )
+
+
+def refit_soon(store: Store, transaction: Transaction, collection: StoredCollection) -> None:
+    refit = FitCollection(background=True)
+    job = new_job("refit", refit, collection, group=fits(collection.name), keep=REFIT_KEEP)
+    store.jobs.open(transaction, [job], REFIT_DELAY)

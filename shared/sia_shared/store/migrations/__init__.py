@@ -1,0 +1,1 @@
+"""Alembic's folder. Each migration is named after the format version that it leads to."""

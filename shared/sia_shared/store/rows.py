@@ -1,0 +1,144 @@
+"""Spreads a record over the rows of several tables, and puts it together again."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+
+from sia_shared.domain.answer import Answer
+from sia_shared.domain.records import Image, Part, Record, Review
+from sia_shared.query.terms import day_number, folded
+from sia_shared.store import schema
+from sia_shared.store.database import Row
+from sia_shared.store.sql import fingerprint
+from sia_shared.words import concept_space
+
+Rows = list[dict[str, Any]]
+
+_read_answer = msgspec.msgpack.Decoder(Answer).decode
+
+
+def image_row(collection: int, record: Record) -> dict[str, Any]:
+    """The record's row in `images`, but for the numbers that the store gives it."""
+    whole = record.whole
+    return {
+        "collection": collection,
+        "taken": day_number(record.metadata.date or "", "0"),
+        "created": record.created,
+        "review_order": None if whole.reviewed else -whole.answer.priority,
+        "revision": record.revision,
+        "version": record.version,
+        "split": record.split,
+        "plain": not (record.regions or whole.reviewed or record.template),
+        "file_key": fingerprint(collection, record.file),
+        "file_folded": folded(record.file),
+        "file": record.file,
+        "id": record.id,
+        "owner": record.owner,
+        "blob": record.image.blob,
+        "page": record.image.page,
+        "box": record.image.box,
+        "original": record.image.original,
+        "mask": whole.mask,
+        "metadata": record.metadata,
+    }
+
+
+def _regions(_: int, record: Record) -> Rows:
+    return [
+        {"part": at, "box": part.box, "area": part.area, "drawn": part.drawn, "mask": part.mask}
+        for at, part in enumerate(record.regions, 1)
+    ]
+
+
+def _vectors(_: int, record: Record) -> Rows:
+    return [{"part": at, "packed": part.vectors} for at, part in enumerate(record.parts)]
+
+
+def _answers(_: int, record: Record) -> Rows:
+    return [
+        {"part": at, "packed": zlib.compress(msgspec.msgpack.encode(part.answer), 1)}
+        for at, part in enumerate(record.parts)
+    ]
+
+
+def _reviews(_: int, record: Record) -> Rows:
+    rows = []
+    for at, review in enumerate(part.review for part in record.parts):
+        said = [(concept, "rejected") for concept in review.rejected]
+        if review.concept:
+            said.append((review.concept, "broader" if review.broader else "confirmed"))
+        for place, (concept, what) in enumerate(said):
+            row = {"part": at, "place": place, "concept": concept, "said": what}
+            rows.append(row | {"revision": review.revision})
+    return rows
+
+
+def _templates(_: int, record: Record) -> Rows:
+    entries = concept_space.entries(record.template) if record.template else []
+    return [
+        {"place": place, "field": field, "text": text, "folded": folded(text)}
+        for place, (field, text) in enumerate(entries)
+    ]
+
+
+def _links(collection: int, record: Record) -> Rows:
+    if not (record.template or any(part.review.concept for part in record.parts)):
+        return []
+    links = concept_space.links(record.concepts, record.template)
+    return [
+        {"place": place, "concept_key": fingerprint(collection, concept), "link": link}
+        for place, (concept, link) in enumerate(links)
+    ]
+
+
+DETAILS: dict[sa.Table, Callable[[int, Record], Rows]] = {
+    schema.regions: _regions,
+    schema.vectors: _vectors,
+    schema.answers: _answers,
+    schema.reviews: _reviews,
+    schema.templates: _templates,
+    schema.links: _links,
+}
+"""The tables beside `images`, each with the function that gives a record's rows in it."""
+
+
+def record_from(image: Row, details: Mapping[sa.Table, Sequence[Row]]) -> Record:
+    """The record that has this row in `images`, and these rows, in order, in the other tables."""
+    vectors = {row.part: row.packed for row in details.get(schema.vectors, ())}
+    answers = [_read_answer(zlib.decompress(row.packed)) for row in details[schema.answers]]
+    reviews = details.get(schema.reviews, ())
+
+    def part(at: int, **region: Any) -> Part:
+        review = _review([row for row in reviews if row.part == at])
+        return Part(vectors.get(at, b""), answers[at], review, **region)
+
+    written = [(row.field, row.text) for row in details.get(schema.templates, ())]
+    return Record(
+        id=image.id,
+        collection=image.name,
+        file=image.file,
+        owner=image.owner,
+        image=Image(image.blob, image.page, image.box, image.original),
+        split=image.split,
+        created=image.created,
+        revision=image.revision,
+        metadata=image.metadata,
+        whole=part(0, mask=image.mask),
+        regions=tuple(
+            part(row.part, box=row.box, area=row.area, drawn=row.drawn, mask=row.mask)
+            for row in details.get(schema.regions, ())
+        ),
+        template=concept_space.template_of(written) if written else None,
+        version=image.version,
+    )
+
+
+def _review(rows: Sequence[Row]) -> Review:
+    if not rows:
+        return Review()
+    rejected = tuple(row.concept for row in rows if row.said == "rejected")
+    concept = next((row.concept for row in rows if row.said != "rejected"), None)
+    return Review(concept, rejected, rows[-1].said == "broader", rows[0].revision)
