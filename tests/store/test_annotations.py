@@ -31,7 +31,7 @@ records = st.builds(
     owner=st.sampled_from(["", "app"]),
     regions=st.lists(regions, max_size=3).map(tuple),
     template=st.none() | entries.map(template_of),
-    metadata=st.builds(Metadata, width=st.just(3), height=st.just(2), creator=texts),
+    metadata=st.builds(Metadata, width=st.just(3), height=st.just(2), format=texts),
 )
 
 

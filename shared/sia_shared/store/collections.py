@@ -53,13 +53,13 @@ class StoredCollection:
 
 
 def fits(name: str) -> str:
-    """The group of a collection's jobs that end in a fit."""
+    """The group of a collection's jobs that end in a fit. An import has only its name."""
     return f"fits {name}"
 
 
-def uploads(name: str) -> str:
+def uploads(id: int | None) -> str:
     """The group of a collection's jobs that describe an example."""
-    return f"uploads {name}"
+    return f"uploads {id}"
 
 
 _ALL = sa.select(*(collections.c[each.name] for each in fields(StoredCollection)))

@@ -76,14 +76,24 @@ def on_images(collection: StoredCollection, image: Any, query: Query) -> Conditi
 
 
 def _combined(query: Query, condition: Callable[[Query], Condition]) -> Condition:
+    """The parts' conditions joined, the deepest first, which spares SQLite's small parser stack."""
     match query:
         case terms.AllOf(parts):
-            return sa.and_(sa.true(), *map(condition, parts))
+            return sa.and_(sa.true(), *map(condition, sorted(parts, key=_depth, reverse=True)))
         case terms.AnyOf(parts):
-            return sa.or_(sa.false(), *map(condition, parts))
+            return sa.or_(sa.false(), *map(condition, sorted(parts, key=_depth, reverse=True)))
         case terms.Not(part):
             return ~condition(part)
     raise TypeError(query)
+
+
+def _depth(query: Query) -> int:
+    match query:
+        case terms.AllOf(parts) | terms.AnyOf(parts):
+            return 1 + max(map(_depth, parts), default=0)
+        case terms.Not(part):
+            return 1 + _depth(part)
+    return 0
 
 
 def _matching(column: sa.ColumnElement[str], text: str) -> Condition:

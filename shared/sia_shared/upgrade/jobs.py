@@ -136,16 +136,17 @@ def _job(old: OldJob, collections: dict[str, StoredCollection]) -> StoredJob:
     binary = ("ticket", "work", "outcome")
     text: Any = {key: value.decode() for key, value in old.fields.items() if key not in binary}
     group = text.get("group", "").rpartition(":")[2]
+    id = collections[name].id if name in collections else None
     return StoredJob(
         old.id,
         kind,
         collection=name,
-        collection_id=collections[name].id if name in collections else None,
+        collection_id=id,
         file=file,
         annotation=annotation,
         owner=text["owner"],
         lane=text.get("lane", "interactive"),
-        group={"fits": fits(name), "uploads": uploads(name), "": None}.get(group, group),
+        group={"fits": fits(name), "uploads": uploads(id), "": None}.get(group, group),
         keep=int(text.get("keep", 0)) / 1000,
         created=int(text["created"]) / 1000,
         state=text["state"],

@@ -24,7 +24,7 @@ def load() -> Handlers:
 
 def compile_taxonomy(message: messages.CompileTaxonomy, step: Step) -> Outcome:
     collection, store, settings = step.collection, step.store, step.collection.settings
-    if store.jobs.open_in(uploads(collection.name), until=step.job.created):
+    if store.jobs.open_in(uploads(collection.id), until=step.job.created):
         return Later(message)
     vocabulary = store.collections.document(collection, "vocabulary")
     if message.vocabulary:

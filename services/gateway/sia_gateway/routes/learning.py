@@ -45,7 +45,7 @@ def add_examples(
             collection,
             file=example.file,
             lane=lane_of(images, lane),
-            group=uploads(name),
+            group=uploads(collection.id),
         )
         for example in examples
     ]
