@@ -13,10 +13,14 @@ from sia.catalogue.geometry import Geometry
 from sia.catalogue.reading import Note, PathLike, naming, open_table, warn
 from sia.files import Photo, Walk
 from sia_shared.domain.annotation import Box
+from sia_shared.domain.taxonomy import Folder
 from sia_shared.errors import BadInput
 from sia_shared.tables.layouts import Choices
 from sia_shared.tables.table import Row
-from sia_shared.tables.text import listed, on_lines
+from sia_shared.tables.text import as_paths, listed, on_lines
+
+Boxes = dict[Box | None, set[Folder]]
+"""A photo's boxes, each with its rows' further cells, one of which may be its concept."""
 
 
 def with_boxes(
@@ -32,13 +36,16 @@ def with_boxes(
     """
     path = Path(table)
     given = list(Walk([Path(photos)]) if isinstance(photos, str | os.PathLike) else photos)
-    boxes: dict[Path, dict[Box | None, None]] = defaultdict(dict)
+    boxes: dict[Path, Boxes] = defaultdict(lambda: defaultdict(set))
     with naming(path):
         read, chosen = open_table(path, "boxes", columns)
-        geometry = Geometry(read, chosen)
-        notes = [*read.notes, *geometry.notes]
-        for row, photo in _pairs(read.rows, given, path.parent, notes):
-            boxes[photo.path][geometry.box(row, photo.path)] = None
+        notes = list(read.notes)
+        pairs = _pairs(read.rows, given, path.parent, notes)
+        geometry = Geometry(read, chosen, [photo.path for _, photo in pairs])
+        notes[:0] = geometry.notes
+        for row, photo in pairs:
+            named = boxes[photo.path][geometry.box(row, photo.path)]
+            named.update(as_paths([cell])[0] for cell in row.others.values())
         if not boxes:
             first = f"its first names {read.rows[0]['file']!r}" if read.rows else "it is empty"
             raise BadInput(f"no row names any of the photos; {first}")
@@ -46,7 +53,14 @@ def with_boxes(
         notes.append(f"Photos that have no row are taken whole: {listed(whole, 3)}")
     for sentence in notes:
         note(f"{path}: {sentence}")
-    return (replace(each, box=box) for each in given for box in boxes.get(each.path, [each.box]))
+    return (replace(each, box=box) for each in given for box in _own(each, boxes.get(each.path)))
+
+
+def _own(photo: Photo, boxes: Boxes | None) -> list[Box | None]:
+    """The boxes whose rows name the photo's concept, if any do, and otherwise all."""
+    if not boxes:
+        return [photo.box]
+    return [box for box, named in boxes.items() if photo.concept in named] or list(boxes)
 
 
 def _pairs(

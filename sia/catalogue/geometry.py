@@ -1,6 +1,7 @@
 """What the numbers in a table of boxes mean: corners, a centre or a size, and in which unit."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,8 @@ WHOLE = {"percent": 100, "fractions": 1}
 """The length of a photo's side in each unit but pixels."""
 SLACK = 1.02
 """A detector's box may end a little past the photo's edge."""
+SEVERAL, SAMPLE = 3, 20
+"""One or two boxes may lie in a corner by chance. The sizes of a sample of photos are read."""
 AXES = (("x", "centre-x", "width", "right"), ("y", "centre-y", "height", "bottom"))
 ORIENTATION, ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
 
@@ -29,7 +32,7 @@ Span = tuple[float, float]
 class Geometry:
     """Reads every box of a table at once, since only together do they show their unit."""
 
-    def __init__(self, table: Table, chosen: Choices) -> None:
+    def __init__(self, table: Table, chosen: Choices, photos: Sequence[Path]) -> None:
         self._axes = [_roles(axis, table, chosen) for axis in AXES]
         roles = [role for pair in zip(*self._axes, strict=True) for role in pair]
         rows = [row for row in table.rows if any(row[role] for role in roles)]
@@ -38,7 +41,7 @@ class Geometry:
         self._spans = {row.line: [self._span(row, *axis) for axis in self._axes] for row in rows}
         used = replace(table, headings={role: table.headings[role] for role in ("file", *roles)})
         self.notes = [] if used.is_plain and used == table else [used.parts()]
-        self._unit = _stated_unit(used, rows, chosen) or self._evident_unit(used)
+        self._unit = _stated_unit(used, rows, chosen) or self._evident_unit(used, photos)
         if self._unit == "pixels":
             self._check_pixels(rows, roles)
         else:
@@ -76,7 +79,7 @@ class Geometry:
             raise BadInput(f"{problem}; it should be a number of pixels, 0 or more")
         return value
 
-    def _evident_unit(self, table: Table) -> str:
+    def _evident_unit(self, table: Table, photos: Sequence[Path]) -> str:
         spans = [span for pair in self._spans.values() for span in pair]
         numbers = [each for span in spans for each in span]
         if numbers and max(numbers) <= SLACK:
@@ -89,13 +92,22 @@ class Geometry:
             return "fractions"
         if spans and all(start + length <= 100 * SLACK for start, length in spans):
             advice = "--column unit=percent"
-            if not all(each == round(each) for each in numbers):
+            is_whole = all(each == round(each) for each in numbers)
+            if not is_whole or self._all_in_a_corner(photos):
                 raise BadInput(
-                    "the boxes may be percentages, as none reaches past 100 and they have decimals."
+                    "the boxes may be percentages, as none reaches past 100."
                     f" Say {advice} or --column unit=pixels"
                 )
             self.notes.append(f"Read the boxes as pixels; if they are percentages, say {advice}")
         return "pixels"
+
+    def _all_in_a_corner(self, photos: Sequence[Path]) -> bool:
+        """Whether, as pixels, the boxes would all miss the middle of their photos."""
+        try:
+            sides = [min(_upright_size(photo)) for photo in photos[:SAMPLE]]
+        except BadInput:
+            sides = []
+        return len(self._spans) >= SEVERAL and all(side > 2 * 100 for side in sides)
 
     def _check_pixels(self, rows: list[Row], roles: list[str]) -> None:
         for row in rows:

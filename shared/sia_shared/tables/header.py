@@ -1,6 +1,6 @@
 """Finds the sheet that holds a table, and the row that is its header."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from shlex import quote
@@ -64,19 +64,29 @@ def best_headers(sheets: Sequence[Sheet], layout: Layout, chosen: Choices) -> li
         role: {key(chosen[role])} - {""} if role in chosen else set(layout.headings(role))
         for role in layout.roles
     }
-    headers = []
-    for sheet in sheets:
-        for line, cells in sheet.start:
-            if not is_remark(cells[0]) or any(cells[1:]):
-                keys = set(map(key, cells))
-                named_roles = {role for role in wanted if not keys.isdisjoint(wanted[role])}
-                lacks = tuple(each[0] for each in layout.needs if named_roles.isdisjoint(each))
-                headers.append(Header(sheet, line, cells, lacks, len(named_roles)))
+    headers = [each for sheet in sheets for each in _candidates(sheet, layout, wanted)]
     best: dict[str, Header] = {}
     # One heading may suit two roles, and counts once.
     for each in sorted(headers, key=lambda h: (len(h.lacks), -min(h.known, h.width), -h.width)):
         best.setdefault(each.sheet.name, each)
     return list(best.values())
+
+
+def _candidates(sheet: Sheet, layout: Layout, wanted: dict[str, set[str]]) -> Iterator[Header]:
+    """The early rows that may be the header. `wanted` has each role's headings."""
+    widest = 0
+    for line, cells in sheet.start:
+        if is_remark(cells[0]) and not any(cells[1:]):
+            continue
+        keys = set(map(key, cells))
+        roles = {role for role in wanted if not keys.isdisjoint(wanted[role])}
+        lacks = tuple(each[0] for each in layout.needs if roles.isdisjoint(each))
+        header = Header(sheet, line, cells, lacks, len(roles))
+        # Below a header, a row that says `species,synonym` is data. A title has one or two cells.
+        if header.width > widest:
+            yield header
+            if not lacks and header.width > 2:
+                widest = header.width
 
 
 def only(headers: Sequence[Header]) -> Header:

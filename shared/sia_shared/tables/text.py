@@ -32,8 +32,8 @@ def clean(cell: str) -> str:
 
 
 def is_remark(text: str) -> bool:
-    """Whether a line is a comment, or the fence of a Markdown code block."""
-    return text.startswith(("# ", "```")) or text == "#"
+    """Whether a line is a comment, Excel's `sep=;`, or the fence of a Markdown code block."""
+    return text.startswith(("# ", "```", "sep=")) or text == "#"
 
 
 def as_paths(cells: Sequence[str]) -> list[tuple[str, ...]]:

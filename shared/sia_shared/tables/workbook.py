@@ -1,12 +1,11 @@
 """Reads Excel and OpenDocument workbooks with calamine, in a process of its own.
 
 calamine fills the whole rectangle between a sheet's outermost cells, and aborts if that does not
-fit in memory. A file of 2 KB can ask for 500 GB, so the process gets a limit.
+fit in memory. A file of 2 KB can ask for gigabytes, so the process gets a limit.
 """
 
 import io
 import json
-import resource
 import subprocess
 import sys
 from contextlib import suppress
@@ -40,7 +39,7 @@ def sheets(data: bytes) -> list[Sheet]:
         raise BadInput(f"the workbook could not be read in {SECONDS} seconds") from None
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip()
-        if done.returncode < 0 or "MemoryError" in cause:
+        if done.returncode < 0 or "MemoryError" in cause or "limit exceeded" in cause:
             raise BadInput(TOO_LARGE)
         last = cause.rpartition("\n")[2].split("Error: ", 1)[-1]
         raise BadInput(f"the file cannot be read as a workbook: {last}")
@@ -93,7 +92,9 @@ def _text(value: object) -> str:
 
 
 if __name__ == "__main__":
-    with suppress(ValueError, OSError):  # a lower limit is already in force
+    with suppress(ImportError, ValueError, OSError):  # Windows, or a lower limit is in force
+        import resource
+
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     sys.stdout.write(json.dumps(_read(sys.stdin.buffer.read())))

@@ -13,7 +13,7 @@ from sia_shared.tables.text import as_paths, clean, is_remark
 LIGHTROOM_CSV = "include on export,"
 """How Lightroom's CSV export starts. Its fifth column is the indented list."""
 NAME_LENGTH = 500
-_ID = re.compile(r"(\d+) - (.+)|(gid://\S+) +: (.+)")
+_ID = re.compile(r"(\d+) [-\u2013] (.+)|(gid://\S+) +: (.+)")
 """Google's and Shopify's ids before a path."""
 _BULLET = re.compile(r"([-*•]|\d+[.)]) +")
 
@@ -35,7 +35,7 @@ def of_text(text: str) -> list[Line]:
         line = line.rstrip(" \t,;")
         if re.fullmatch(r'"([^"]|"")*+"', line):
             line = line[1:-1].replace('""', '"')
-        if (name := clean(line)) and not is_remark(name) and not name.startswith("sep="):
+        if (name := clean(line)) and not is_remark(name):
             indent = line[: len(line) - len(line.lstrip())].expandtabs(4)
             lines.append(Line(number, len(indent) // 2, name))  # one space is a slip
     return lines
@@ -78,6 +78,8 @@ def read(lines: Sequence[Line], notes: list[str]) -> list[Row]:
     for line in lines:
         if len(line.text) > NAME_LENGTH or "\0" in line.text:
             raise BadInput(f"line {line.number} is no name: it is very long, or not text")
+        if line.text.startswith('"') and line.text.count('"') % 2:
+            raise BadInput(f"line {line.number} opens a quote and does not close it")
     texts = [line.text for line in lines]
     if all(map(_BULLET.match, texts)):
         texts = [_BULLET.sub("", text, count=1) for text in texts]
@@ -97,7 +99,7 @@ def read(lines: Sequence[Line], notes: list[str]) -> list[Row]:
         above.append((line.indent, path[: paths.DEPTH]))
         entries.append((path, Row(line.number, {}, {"id": id} if id else {})))
     if any(len(path) > 1 for path, _ in entries):
-        form = "an indented list" if len({line.indent for line in lines}) > 1 else "a path a line"
+        form = "an indented list" if len({line.indent for line in lines}) > 1 else "a list of paths"
     else:
         form = "a list of names, one a line"
     notes.append(f"Read the vocabulary as {form}")
