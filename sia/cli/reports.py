@@ -16,7 +16,8 @@ def learned(name: str, found: Learned, nodes: Sequence[Node]) -> None:
     if found.fit:
         _fit(name, found.fit, {node.iri: node.label for node in nodes})
     else:
-        say(f"{name} has {len(nodes)} concepts and no examples yet.")
+        count = found.vocabulary.concepts if found.vocabulary else len(nodes)
+        say(f"{name} has {count} concepts and no examples yet.")
 
 
 def evaluation(found: Evaluation) -> None:

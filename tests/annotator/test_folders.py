@@ -98,6 +98,24 @@ def test_an_unmatched_folder_becomes_a_concept_and_is_reported_with_the_nearest(
     assert (problem.folder, problem.candidates[0].label) == ("Fruit/Kiwwi", "Kiwi")
 
 
+WOODLAND = "concept,parent,season\nwoodland flowers,,spring\nbluebell,woodland flowers,\n"
+
+
+@pytest.mark.parametrize("wordnet", [False, True])
+def test_a_folder_that_the_vocabulary_lacks_stands_beside_its_top(wordnet):
+    taxonomy, _ = built("sunflower", "bluebell", vocabulary=WOODLAND, wordnet=wordnet)
+    sunflower, bluebell = of_folder(taxonomy, "sunflower"), of_folder(taxonomy, "bluebell")
+    assert (sunflower.path, sunflower.properties) == (("things", "sunflower"), {})
+    assert bluebell.path == ("things", "woodland flowers", "bluebell")
+    assert bluebell.properties == {"season": ("spring",)}
+
+
+def test_a_concept_that_a_person_put_below_the_top_stays_there():
+    taxonomy, _ = with_concept(built(vocabulary=WOODLAND)[0], "anemone", "woodland flowers")
+    after, _ = built("anemone", "sunflower", vocabulary=WOODLAND, previous=taxonomy)
+    assert of_folder(after, "anemone").path == ("things", "woodland flowers", "anemone")
+
+
 def test_an_override_that_names_nothing_is_refused():
     with pytest.raises(BadInput, match="override for 'x' names no concept"):
         built("x", vocabulary=SHOP, overrides={"x": "http://shop.example/K2"})

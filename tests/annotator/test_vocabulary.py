@@ -5,7 +5,7 @@ import pytest
 import rdflib
 
 from sia_shared.errors import BadInput
-from tests.annotator.samples import built, named, of_folder
+from tests.annotator.samples import built, named, notes, of_folder, paths
 from tests.needs import data
 
 PREFIXES = """# A comment may come first.
@@ -69,6 +69,46 @@ def test_skos_takes_xl_untagged_and_missing_labels():
     taxonomy, _ = built(vocabulary=scheme)
     assert named(taxonomy, "c3").path == ("vessel", "vase", "c3")
     assert named(taxonomy, "urne").label == "vase"
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        ":Lion skos:broaderTransitive :Cat, :Animal . :Cat skos:broaderTransitive :Animal .",
+        ":Animal skos:narrowerTransitive :Cat, :Lion . :Cat skos:narrowerTransitive :Lion .",
+        ":Lion skos:broader :Cat ; skos:broaderTransitive :Animal . :Cat skos:broader :Animal .",
+        ":Animal owl:unionOf (:Cat) . :Cat owl:equivalentClass [ owl:unionOf (:Lion) ] .",
+        ":Animal owl:disjointUnionOf (:Cat :Lion) . :Lion rdfs:subClassOf :Cat .",
+    ],
+)
+def test_ancestors_and_unions_give_the_nearest_parent(links):
+    assert paths(PREFIXES + links) == ["Animal", "Animal/Cat", "Animal/Cat/Lion"]
+
+
+def test_a_class_within_a_union_is_below_none_of_its_members():
+    text = ":Pet rdfs:subClassOf [ owl:unionOf (:Cat :Dog) ] . :Cat a owl:Class ."
+    assert paths(PREFIXES + text) == ["Cat", "Pet"]
+
+
+def test_getty_gives_its_parents_and_scope_notes_and_no_record_keeping():
+    text = f"""{PREFIXES}
+    @prefix gvp: <http://vocab.getty.edu/ontology#> .
+    @prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
+    :1 a gvp:Concept ; skos:prefLabel "vessels"@en .
+    :2 a gvp:GuideTerm ; skos:prefLabel "by form"@en ; gvp:broader :1 .
+    :3 a gvp:Concept ; skos:prefLabel "jugs"@en ; skos:broader :1 ; gvp:broaderPreferred :2 ;
+        gvp:broaderExtended :1, :2 ; gvp:displayOrder 1 ; dct:source :s ; skos:scopeNote :de, :en .
+    :de a gvp:ScopeNote ; rdf:value "Mit Henkel."@de .
+    :en a gvp:ScopeNote ; rdf:value "With a handle."@en ."""
+    assert paths(text) == ["vessels", "vessels/by form", "vessels/by form/jugs"]
+    jugs = named(built(vocabulary=text)[0], "jugs")
+    assert (jugs.definition, jugs.properties) == ("With a handle.", {})
+
+
+def test_a_parent_that_the_graph_only_names_is_reported():
+    assert "nothing of the parent http://zoo.example/#Kat" in notes(
+        ZOO + ":Lynx skos:broader :Kat ."
+    )
 
 
 def test_a_deprecated_concept_gets_no_folders_and_no_children():

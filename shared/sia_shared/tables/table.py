@@ -15,7 +15,9 @@ from sia_shared.tables.sheet import Record
 from sia_shared.tables.text import is_remark, listed, on_lines
 from sia_shared.tables.values import number
 
-TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?|sum:?|summe:?|gesamt:?|合计|合計", re.I)
+TOTAL = re.compile(
+    r"(((grand|sub)[ -]?)?totals?|sum|summe|gesamt|合计|合計)(:| ?[:(] ?\d.*)?", re.I
+)
 UNIT = re.compile(
     r"[(\[].{1,12}[)\]]|[-%$€£]|°[CF]?|px|pixels?|percent|inches|in|ft|lbs?|oz|USD|EUR|GBP"
     r"|[kcmµ]?[mgls][²³]?|min|h|days|years"
@@ -49,6 +51,8 @@ class Table:
     units: list[str]
     """What a row of units under the header says of the columns that have a role."""
     notes: list[str]
+    separator: str
+    """Empty for a workbook."""
 
     def parts(self) -> str:
         """Says which column plays which part."""
@@ -74,7 +78,7 @@ def table_under(header: Header, places: dict[str, int]) -> Table:
     further = {at: name for at, name in enumerate(headings) if name and at not in places.values()}
     left_out: dict[str, list[int]] = defaultdict(list)
     for line, cells in header.sheet.start:
-        if line < header.line and not is_remark(cells[0]) and not cells[0].startswith("sep="):
+        if line < header.line and not is_remark(cells[0]):
             left_out["what stands above the header"].append(line)
     records = [record for record in header.below if not _is_furniture(record[1], headings)]
     rows, units = [], []
@@ -103,6 +107,7 @@ def table_under(header: Header, places: dict[str, int]) -> Table:
         rows,
         units,
         [f"Left out {what}: {on_lines(lines)}" for what, lines in left_out.items()],
+        header.sheet.separator,
     )
 
 
@@ -128,7 +133,11 @@ def _is_total(record: Record, known: dict[str, str], records: list[Record]) -> b
     if not TOTAL.fullmatch(next(filter(None, cells), "")):
         return False
     sums = [(at, number(cell)) for at, cell in enumerate(cells) if cell][1:]
-    if not sums or any(value is None for _, value in sums):
+    if not sums:
+        # A word alone is a total only at the foot of the table, and if no row refers to it.
+        word = "".join(cells)
+        return line == records[-1][0] and not any(word in row for _, row in records[:-1])
+    if any(value is None for _, value in sums):
         return False
     name, *rest = known.values()
     if not (name and any(rest)):

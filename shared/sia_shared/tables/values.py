@@ -37,16 +37,22 @@ def decimal_marks(cells: Collection[str]) -> str:
     return "".join(mark for mark in ".," if all(_plain(cell, mark) for cell in cells))
 
 
-def respelt(heading: str, cells: Collection[str]) -> tuple[dict[str, str], str | None]:
-    """New spellings for a column's cells, and what the user should be told, if anything."""
+def respelt(
+    heading: str, cells: Collection[str], separator: str
+) -> tuple[dict[str, str], str | None]:
+    """New spellings for a column's cells, and what the user should be told, if anything.
+
+    `1,2` may be a list. It is a number only in a file whose separator leaves commas to numbers.
+    """
     about = f"The column {heading!r}"
-    first = next(iter(cells))
     if _DATED.search(heading) and all(map(_SERIAL.fullmatch, cells)):
         return {}, f"{about} may hold dates as a spreadsheet's day numbers; kept as written"
     if all(map(_DATE.fullmatch, cells)):
         readings = _dates(cells)
+    elif (marks := decimal_marks(cells)) == "," and separator in ("", ","):
+        return {}, f"{about} may hold numbers with a decimal comma; kept as written"
     else:
-        readings = [_numbers(cells, mark) for mark in decimal_marks(cells)]
+        readings = [_numbers(cells, mark) for mark in marks]
     if not readings:
         return {}, _odd_ones(about, cells)
     if readings[0] != readings[-1]:

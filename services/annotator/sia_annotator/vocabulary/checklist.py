@@ -19,6 +19,7 @@ TERMS = {
     "key": ("id",),
     "parent-id": ("parent name usage id", "higher taxon id", "parent id", "parent key"),
     "parent": ("parent name usage", "parent"),
+    "path": ("higher classification",),
     "accepted-id": ("accepted name usage id", "accepted taxon key"),
     "accepted": ("accepted name usage", "accepted scientific name", "accepted name"),
     "status": ("taxonomic status", "status"),
@@ -35,7 +36,7 @@ TERMS = {
 
 ABOUT_THE_RECORD = re.compile(
     r".+(id|key)|name(published|according).*|nomenclatural.*|originalnameusage|verbatim.*|dataset.*"
-    r"|canonicalname|genericname|subgenus|.*epithet|higherclassification|taxonremarks|modified"
+    r"|canonicalname|genericname|subgenus|.*epithet|taxonremarks|modified"
     r"|language|license|rights.*|accessrights|bibliographiccitation|references|source"
 )
 """Darwin Core terms that no image should inherit. Of the ids, only those in capitals are meant."""
@@ -134,6 +135,11 @@ def _taxon(row: Row, kept: list[str], vernacular_labels: bool) -> Taxon:
     own = next((r for r, each in lineage.items() if r == rank or each == name), None)
     if own:
         lineage = {r: each for r, each in lineage.items() if RANKS.index(r) < RANKS.index(own)}
+    above = [
+        each for step in re.split("[|;>]", row["path"]) if (each := step.strip()) not in ("", name)
+    ]
+    if len(above) > len(lineage):
+        lineage = {str(depth): each for depth, each in enumerate(above)}
     if rank := rank or own or ("species" if " " in name else ""):
         row.others["rank"] = rank
     if row["id"]:

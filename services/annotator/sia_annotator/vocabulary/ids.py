@@ -89,7 +89,7 @@ def linked(rows: list[Row], notes: list[str]) -> list[Row]:
         if above := find(row["parent-id"]):
             # Some databases make the top its own parent.
             place["parent"] = "" if above == id else found[above]
-        elif row["parent-id"] and loose(row["parent-id"]) not in NO_PARENT:
+        elif row["parent-id"]:
             lost[row["parent-id"]].append(row.line)
         result.append(Row(row.line, row.cells | place, row.others))
     notes += [no_row(id, lines) for id, lines in lost.items()]
@@ -97,7 +97,8 @@ def linked(rows: list[Row], notes: list[str]) -> list[Row]:
 
 
 def no_row(id: str, lines: list[int]) -> str:
-    return f"No row has the id {id!r}, which is given as a parent ({on_lines(lines)})"
+    outcome = "; took it to mean none" if loose(id) in NO_PARENT else ""
+    return f"No row has the id {id!r}, which is given as a parent ({on_lines(lines)}){outcome}"
 
 
 def loose(id: str) -> str:

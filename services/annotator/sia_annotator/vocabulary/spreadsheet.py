@@ -101,12 +101,13 @@ def _with_properties(table: Table, further: list[str], notes: list[str]) -> list
             columns[heading][value] = None
     spellings = {}
     for heading in filter(columns.__contains__, further):
-        spellings[heading], note = respelt(heading, columns[heading])
+        spellings[heading], note = respelt(heading, columns[heading], table.separator)
         notes += [note] if note else []
+    are_floats = all(row["id"].endswith(".0") for row in table.rows if row["id"])
     rows = []
     for row in table.rows:
         others = {h: spellings[h].get(v, v) for h, v in row.others.items() if h in spellings}
         if row["id"]:
-            others[table.headings["id"]] = row["id"]
+            others[table.headings["id"]] = row["id"].removesuffix(".0" * are_floats)
         rows.append(Row(row.line, row.cells, others))
     return rows

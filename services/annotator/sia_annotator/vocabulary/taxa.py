@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 from sia_annotator.vocabulary import ids
 from sia_annotator.vocabulary.scientific import canonical
 from sia_shared.domain.taxonomy import fold
+from sia_shared.tables.layouts import RANKS
 from sia_shared.tables.table import Row
 from sia_shared.tables.text import on_lines
 from sia_shared.words import iris
+
+NAMESAKES = 20
+"""How many taxa of one name are tried for a row that leaves some of its ranks empty."""
 
 
 @dataclass(eq=False)
@@ -30,6 +34,7 @@ class Tree:
         self._accepted: list[Taxon] = []
         self._by_id: dict[str, Taxon] = {}
         self._by_name: dict[str, list[Taxon]] = defaultdict(list)
+        self._by_place: dict[str, Taxon] = {}
         self._repeats: dict[Taxon, list[Row]] = defaultdict(list)
         for taxon in taxa:
             if not _is_synonym(taxon.row):
@@ -74,9 +79,13 @@ class Tree:
             same.synonyms += taxon.synonyms
             self._repeats[same].append(row)
         else:
-            self._accepted.append(same := taxon)
-            self._by_name[fold(taxon.name)].append(taxon)
+            self._add(same := taxon, taxon.lineage)
         self._register(row, same)
+
+    def _add(self, taxon: Taxon, lineage: dict[str, str]) -> None:
+        self._accepted.append(taxon)
+        self._by_place.setdefault(_place(taxon.name, lineage), taxon)
+        self._by_name[fold(taxon.name)].append(taxon)
 
     def _register(self, row: Row, taxon: Taxon) -> None:
         if row["key"]:
@@ -122,19 +131,29 @@ class Tree:
         """The last of these ranks as a taxon, made now if it has no row."""
         *above, (rank, name) = ranks
         lineage = dict(above)
-        if not (taxon := self._named(name, lineage)):
-            self._accept(taxon := Taxon(name, Row(line, {}, {"rank": rank} if rank else {}), {}))
+        if not (taxon := self._named(name, lineage, rank)):
+            row = Row(line, {}, {"rank": rank} if rank in RANKS else {})
+            self._add(taxon := Taxon(name, row, {}), lineage)
         # Rows may leave ranks empty, so the fullest lineage wins.
         if len(lineage) > len(taxon.lineage) and not taxon.row["parent-id"]:
-            taxon.lineage, taxon.parent = lineage, self._of_rank(above, line)
+            taxon.lineage = lineage
+            taxon.parent = self._of_rank(above, line)
         return taxon
 
-    def _named(self, name: str, lineage: dict[str, str]) -> Taxon | None:
+    def _named(self, name: str, lineage: dict[str, str], rank: str = "") -> Taxon | None:
         """The taxon of this name whose ranks agree. Morus is both a mulberry and a gannet."""
-        for taxon in self._by_name.get(fold(name), ()):
-            if all(taxon.lineage.get(r, n).lower() == n.lower() for r, n in lineage.items()):
+        if exact := self._by_place.get(_place(name, lineage)):
+            return exact
+        for taxon in self._by_name.get(fold(name), [])[:NAMESAKES]:
+            agree = all(taxon.lineage.get(r, n).lower() == n.lower() for r, n in lineage.items())
+            # A family and a genus within it may both be `incertae sedis`.
+            if agree and rank not in taxon.lineage and taxon.row.others.get("rank") not in lineage:
                 return taxon
         return None
+
+
+def _place(name: str, lineage: dict[str, str]) -> str:
+    return fold("\0".join([*lineage.values(), name]))
 
 
 def _is_synonym(row: Row) -> bool:
