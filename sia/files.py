@@ -31,8 +31,9 @@ RAW_SUFFIX = re.compile(
 """The suffixes of camera raw files, for `RAW_SUFFIX.fullmatch(path.suffix)`."""
 # Pictures that SIA cannot read. They are kept all the same, so that each is refused by name.
 OTHER_PICTURE_SUFFIX = re.compile(
-    r"""\.(pdf | ai | e?ps | svgz? | [ew]mf | cdr | xcf | kra | ora | afphoto | exr | jxr | tga
-          | dds | pcx | qoi | p[bgnp]m | ico | x3f | dcm | fits | ecw | sid)""",
+    r"""\.(pdf | ai | e?ps | svgz? | [ew]mf | cdr | djvu? | xcf | kra | ora | afphoto | psp(image)?
+          | exr | jxr | wdp | tga | dds | pcx | qoi | p[bfgnp]m | ico | icns | bpg | pict | pcd
+          | sgi | dpx | cin | raw | gpr | x3f | dcm | fits | ecw | sid | czi | nd2)""",
     re.VERBOSE | re.IGNORECASE,
 )
 SUFFIXES = IMAGE_SUFFIX, RAW_SUFFIX, OTHER_PICTURE_SUFFIX

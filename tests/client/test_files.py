@@ -53,7 +53,7 @@ def test_every_format_is_known_without_its_suffix(tmp_path):
 
 
 def test_raw_files_and_pictures_that_cannot_be_read_are_never_passed_over(tmp_path):
-    suffixes = "CR2 CR3 NEF arw dng eps hif jpg jxl orf pdf psb psd raf rw2 svg"
+    suffixes = "CR2 CR3 NEF arw dng dpx eps hif jpg jxl orf pdf psb psd raf raw rw2 svg"
     by_suffix = [f"1.{suffix}" for suffix in suffixes.split()]
     make(tmp_path, *by_suffix, content=b"")
     starts = [b"%PDF-1.7", b"8BPS", b"\xff\x0a", b"IIU\0", b"<?xml?>\n<!DOCTYPE svg []><svg>"]

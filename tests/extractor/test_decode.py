@@ -280,3 +280,14 @@ def test_a_preview_is_a_faithful_jpeg_with_no_metadata():
 
 def test_a_preview_is_never_enlarged():
     assert decode(preview.jpeg(np.asarray(scene()), 1024)).pixels.shape == (80, 120, 3)
+
+
+def test_the_heavy_readers_are_imported_only_for_files_that_need_them(tmp_path):
+    scene().save(tmp_path / "photo.jpg")
+    script = """
+import sys
+from sia_extractor.decode import decode
+decode(open(sys.argv[1], "rb"))
+print(sorted({"imagecodecs", "rawpy", "tifffile"} & set(sys.modules)))"""
+    command = [sys.executable, "-c", script, tmp_path / "photo.jpg"]
+    assert subprocess.check_output(command, text=True) == "[]\n"

@@ -92,6 +92,14 @@ def test_no_data_is_black_and_leaves_the_rest_alone(dtype, scale, marker, declar
     assert gap(grey(tiff(values, tags=[(42113, declared)] if declared else [])), expected) == 0
 
 
+@pytest.mark.parametrize("scale", [10, 257])
+def test_a_colour_has_no_data_only_where_all_its_bands_have_none(scale):
+    values = np.array([[[0] * 3, [254] * 3, [0] * 3, [0] * 3]], "u2") * np.uint16(scale)
+    values[0, 2:] = (65535, 0, 0), (65535, 65535, 65535)
+    pixels = decode(tiff(values, tags=[(42113, "65535")])).pixels
+    assert pixels[0, 2:].tolist() == [[255, 0, 0], [0, 0, 0]]
+
+
 def test_tiles_that_are_left_out_have_no_data():
     file, tile = io.BytesIO(), np.full((16, 16), 0.2, "f4")
     tifffile.imwrite(file, iter([tile, None] * 2), shape=(20, 30), dtype="f4", tile=(16, 16))

@@ -71,9 +71,12 @@ class Rendering:
         black, white = self._levels
         if (black, white) == (0, 255) and values.dtype == np.uint8:
             return values
-        if (black, white) == (0, 65535) and self._mode != "L" and self._whole_numbers:
+        is_deep_colour = (black, white) == (0, 65535) and self._mode != "L" and self._whole_numbers
+        if is_deep_colour and not self._no_data:
             return np.asarray(values >> 8, np.uint8)
         known = levels.has_data(values, self._no_data)
+        if self._whole_numbers:  # one band alone may reach the marker by being bright
+            known = np.asarray(known.any(axis=2, keepdims=True))
         values = np.where(known, values, 0).astype(np.result_type(values, np.float32))
         scaled = ((values - black) * (255 / (white - black))).clip(0, 255).round()
         return np.asarray(scaled * known, np.uint8)

@@ -8,13 +8,14 @@ const LITTER = whole(
   /@eaDir|@Recycle|@Recently-Snapshot|@__thumb|#recycle|#snapshot/,
   /.*\.(thm|lrdata|part|crdownload|ovr|msk)/,
 );
-// The last two rows are pictures that SIA cannot read. They are kept, to be refused by name.
+// The last three rows are pictures that SIA cannot read. They are kept, to be refused by name.
 const SUFFIX = whole(
   /.*\.(jpe?g|jfif|mpo|png|hei[cf]|hif|avif|webp|gif|tiff?|jp2|j2k|bmp|jxl|ps[db])/,
   /.*\.(3fr|ar[wq]|cr[23w]|dcr|dng|erf|fff|iiq|k25|kdc|mef|mos|mrw|nef|nrw|or[fi]|pef|raf)/,
   /.*\.(rw[2l]|sr[2fw])/,
-  /.*\.(pdf|ai|e?ps|svgz?|[ew]mf|cdr|xcf|kra|ora|afphoto|exr|jxr|tga|dds|pcx|qoi|p[bgnp]m)/,
-  /.*\.(ico|x3f|dcm|fits|ecw|sid)/,
+  /.*\.(pdf|ai|e?ps|svgz?|[ew]mf|cdr|djvu?|xcf|kra|ora|afphoto|psp(image)?|exr|jxr|wdp|tga)/,
+  /.*\.(dds|pcx|qoi|p[bfgnp]m|ico|icns|bpg|pict|pcd|sgi|dpx|cin|raw|gpr|x3f|dcm|fits|ecw)/,
+  /.*\.(sid|czi|nd2)/,
 );
 const DOCUMENTS = { PDF: /^%PDF/, PostScript: /^%!PS/ };
 const SIGNATURES = [
