@@ -43,7 +43,7 @@ export async function annotate({ collection, signal }) {
   });
   const zone = dropzone(
     "Drop photos or a folder",
-    "JPEG, PNG, HEIC, TIFF, WebP, AVIF and more. Pasting works too.",
+    "JPEG, PNG, HEIC, TIFF, camera raw and more. Pasting works too.",
     option(regions, "Find regions"),
     chooser("Choose a folder", annotateDropped, {
       icon: "folder",
