@@ -118,7 +118,7 @@ def _walk(blocks: Blocks) -> None:
     elif kind in ("TIFF", "RAW"):
         from sia_shared.formats.embedded import tiff  # tifffile loads slowly
 
-        tiff.walk(blocks)
+        tiff.walk(blocks, is_raw=kind == "RAW")
 
 
 def _packet(documents: list[bytes]) -> Packet | None:

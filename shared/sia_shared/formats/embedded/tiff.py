@@ -26,7 +26,7 @@ def families(file: BinaryIO) -> Iterator[list[TiffPage]]:
         yield [main, *(each.aspage() for each in main.pages or ())]
 
 
-def walk(blocks: Blocks) -> None:
+def walk(blocks: Blocks, *, is_raw: bool) -> None:
     pages = list(chain.from_iterable(families(blocks.whole.file)))
     tags = pages[0].tags
 
@@ -43,11 +43,11 @@ def walk(blocks: Blocks) -> None:
     for page in pages:
         # Editors draw a raw file's reduced pictures again when its settings change.
         if not page.is_reduced:
-            _add_picture(blocks, page)
+            _add_picture(blocks, page, is_raw or page.photometric == PHOTOMETRIC.CFA)
 
 
-def _add_picture(blocks: Blocks, page: TiffPage) -> None:
-    left = TELLING_BYTES if page.photometric == PHOTOMETRIC.CFA else blocks.whole.end
+def _add_picture(blocks: Blocks, page: TiffPage, is_sensors: bool) -> None:
+    left = TELLING_BYTES if is_sensors else blocks.whole.end
     for start, size in bounded(zip(page.dataoffsets, page.databytecounts, strict=False)):
         blocks.picture(blocks.part(start, min(size, left)))
         left -= size
