@@ -64,11 +64,12 @@ def test_later_edits_to_the_short_name_are_merged(jpeg, mark, out):
     assert (said["Subject"], said["Rating"]) == (["beach", "cat"], 5)
 
 
-def test_the_settings_that_the_first_version_gave_a_jpeg_are_taken_back(raw, jpeg):
+def test_the_settings_that_the_first_version_gave_a_jpeg_are_taken_back(raw, jpeg, out):
     edit(raw.with_suffix(".xmp"), *DEVELOPED, *MARKS[0])
     edit(shutil.copyfile(RELEASED, jpeg.with_name("x.jpg.xmp")), *DEVELOPED, *MARKS[0])
-    said = tags(annotate(jpeg))
-    assert (said.keys() & SETTINGS, said["Rating"]) == (set(), 3)
+    for _ in range(2):
+        said = tags(annotate(jpeg, "cat", out))
+        assert (said.keys() & SETTINGS, said["Rating"]) == (set(), 3)
 
 
 def test_a_raw_file_is_written_for_lightroom_and_for_darktable(raw, out):

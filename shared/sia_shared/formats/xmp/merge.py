@@ -46,6 +46,7 @@ def take_from(target: Sidecar, source: Source) -> None:
     before = target.ledger.seen.get(source.name, Seen())
     if source.kind == "own":
         _adopt(target, source.sidecar)
+        target.from_first_version |= source.sidecar.from_first_version
     elif source.kind == "another" and target.from_first_version:
         _take_back_development(target.packet, source)
     seen = Seen(
