@@ -26,6 +26,7 @@ def assert_whole(client, name):
         "fast",
         0.9,
     )
+    harness.eventually(lambda: all(each.metadata.fingerprint for each in client.search("", name)))
     found = {each.file: each for each in client.search("", name)}
     red, green, gold = (found.pop(f"{colour} é.jpg") for colour in ("red", "green", "gold"))
     assert not found

@@ -11,11 +11,12 @@ from sia_shared.domain import revise
 from sia_shared.domain.annotation import Box, Template
 from sia_shared.domain.records import Record
 from sia_shared.errors import SiaError
+from sia_shared.settings import DAY
 from sia_shared.store import editing, feed, schema
 from sia_shared.store.collections import StoredCollection, fits, uploads
 from sia_shared.store.counters import take
 from sia_shared.store.database import Transaction
-from sia_shared.store.jobs import StoredJob
+from sia_shared.store.jobs import StoredJob, new_job
 from sia_shared.store.store import Store
 from sia_shared.upgrade.collections import verify
 from sia_shared.upgrade.reader import Format1, OldJob
@@ -94,6 +95,10 @@ def copy_jobs(
         store.holds.hold(transaction, [(waiting.id, b) for b in blobs], store.settings.slow_seconds)
         job = _resumed(store, transaction, _job(waiting, collections), waiting.fields["work"])
         store.jobs.open(transaction, [job])
+    further = [
+        new_job("upgrade", messages.ReadEmbedded(), c, keep=DAY) for c in collections.values()
+    ]
+    store.jobs.open(transaction, further)
     holds = [{"holder": holder, "blob": blob, "until": at} for holder, blob, at in old.holds()]
     transaction.insert(schema.holds, holds)
     for requests in old.requests():

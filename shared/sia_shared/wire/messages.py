@@ -195,6 +195,13 @@ class RefreshAnswers(Message, frozen=True):
     started: int = 0
 
 
+class ReadEmbedded(Message, frozen=True):
+    """Give annotations stored by format 1 their photos' own keywords, a page at a time."""
+
+    queue = "upkeep"
+    after: str | None = None
+
+
 class DeleteAnnotations(Message, frozen=True):
     """Delete the annotations that match a query, a page at a time."""
 

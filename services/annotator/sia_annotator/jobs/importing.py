@@ -19,8 +19,10 @@ from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import unpack
 from sia_shared.errors import BadInput, Conflict, TooLarge
 from sia_shared.queue.step import Outcome, Step
+from sia_shared.settings import DAY
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.database import Transaction
+from sia_shared.store.jobs import new_job
 from sia_shared.store.store import Store
 from sia_shared.wire import archive, messages
 
@@ -64,6 +66,9 @@ def import_archive(message: messages.ImportCollection, step: Step) -> Outcome:
         store.collections.put_document(step.transaction, locked, kind, data)
     store.examples.remove(step.transaction, locked, manifest.withdrawn)
     store.collections.update(step.transaction, locked, state="live")
+    store.jobs.open(
+        step.transaction, [new_job("upgrade", messages.ReadEmbedded(), locked, keep=DAY)]
+    )
     step.job = replace(step.job, collection_id=locked.id)
     return messages.CompileTaxonomy()
 

@@ -3,8 +3,13 @@
 Refreshing and deleting commit a page at a time.
 """
 
+from contextlib import suppress
+
+from msgspec.structs import replace
+
 from sia_annotator.jobs import exporting, importing
 from sia_shared.errors import NotFound
+from sia_shared.formats import embedded
 from sia_shared.query import parse
 from sia_shared.query.terms import Added, AllOf, Before
 from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
@@ -17,6 +22,7 @@ PAGE = 500
 def load() -> Handlers:
     return {
         messages.RefreshAnswers: refresh,
+        messages.ReadEmbedded: read_embedded,
         messages.DeleteAnnotations: delete_annotations,
         messages.DeleteCollection: delete_collection,
         messages.ExportCollection: exporting.export,
@@ -50,6 +56,25 @@ def refresh(message: messages.RefreshAnswers, step: Step) -> Outcome:
     ]
     store.jobs.open(step.transaction, jobs)
     return messages.RefreshAnswers(page.last, message.started + len(jobs))
+
+
+def read_embedded(message: messages.ReadEmbedded, step: Step) -> Outcome:
+    """Without this, a sidecar written from such an annotation would hide the photo's keywords."""
+    store, found = step.store, {}
+    page = store.search.page(step.collection, after=message.after, limit=PAGE)
+    for id, record in store.annotations.read(page.ids).items():
+        if not (record.metadata.fingerprint or record.image.original):
+            with (
+                suppress(NotFound),
+                store.blobs.local(record.image.blob) as path,
+                path.open("rb") as file,
+            ):
+                found[id] = embedded.read(file).add_to(record.metadata)
+    if found:
+        locked, old = step.locked, store.annotations.read(found, vectors=True)
+        new = [replace(record, metadata=found[id]) for id, record in old.items()]
+        store.annotations.save(step.transaction, locked, new, old)
+    return messages.ReadEmbedded(page.last) if page.more else Done()
 
 
 def delete_annotations(message: messages.DeleteAnnotations, step: Step) -> Outcome:
