@@ -120,7 +120,7 @@ def test_a_streamed_search_outlasts_a_concept_that_is_named_meanwhile(parts, lea
         locked = store.collections.lock(transaction, store.collections.get(learned).id)
         store.annotations.save(transaction, locked, copies, {})
     path = f"/v1/collections/{learned}/annotations"
-    with parts.http.stream("GET", path, params={"format": "json"}) as response:
+    with parts.http.stream("GET", path, params={"format": "jsonl"}) as response:
         lines = response.iter_lines()
         next(lines)
         parts.client.name_concept("gold", [copies[-1].id], learned)

@@ -71,7 +71,7 @@ def learned(call: Curator, name: Name) -> Response:
 
 @routes.put("/collections/{name}/ontology", **JOB, openapi_extra=FILE_BODY)
 def load_ontology(call: Curator, name: Name, ontology: OntologyBody) -> Response:
-    """Load an OWL, SKOS or CSV vocabulary, then fit. Makes the collection if there is none."""
+    """Load a vocabulary (see docs/vocabularies.md), then fit. Makes the collection if need be."""
     message = messages.CompileTaxonomy(vocabulary=ontology.key)
     job = new_job("fit", message, open_collection(call, name), group=fits(name))
     return call.start(job, [ontology])
