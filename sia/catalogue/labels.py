@@ -12,7 +12,7 @@ from sia_shared.domain.taxonomy import Folder
 from sia_shared.errors import BadInput
 from sia_shared.tables.layouts import Choices
 from sia_shared.tables.table import Row
-from sia_shared.tables.text import NOTHING, as_paths, on_lines
+from sia_shared.tables.text import NOTHING, as_paths, on_lines, slips
 
 
 def labelled(
@@ -45,10 +45,9 @@ def labelled(
 def _concepts(rows: Sequence[Row], notes: list[str]) -> dict[int, Folder]:
     """Each row's concept, by line."""
     cells = ["" if row["concept"] in NOTHING else row["concept"] for row in rows]
-    every = set(cells) - {""}
-    slips = {cell: cell[:-1] for cell in every if cell.endswith(".") and cell[:-1] in every}
-    notes += [f"Took {slip!r} for {meant!r}" for slip, meant in sorted(slips.items())]
-    paths = as_paths([slips.get(cell, cell) for cell in cells])
+    written = as_paths(cells)
+    meant = slips((name for path in written for name in path), notes)
+    paths = [tuple(meant.get(name, name) for name in path) for path in written]
     if without := [row.line for row, path in zip(rows, paths, strict=True) if not path]:
         notes.append(f"Left out rows with no concept: {on_lines(without)}")
     return {row.line: path for row, path in zip(rows, paths, strict=True) if path}

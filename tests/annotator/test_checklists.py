@@ -49,6 +49,7 @@ ARCHIVE = {
         "scientificName,higherClassification,vernacularName\n"
         "Bellis perennis,Asteraceae | Bellis,daisy",
         "Family;Genus;Species;Common name\nAsteraceae;Bellis;perennis;daisy",
+        "family,genus,species,common name\nAsteraceae,Bellis,,\nAsteraceae.,Bellis,perennis,daisy",
         pytest.param(xlsx(*(line.split(",") for line in CORE.splitlines())), id="xlsx"),
         pytest.param(zipped(ARCHIVE), id="archive"),
     ],

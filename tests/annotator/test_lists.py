@@ -20,6 +20,7 @@ GARDEN = ["Garden", "Garden/Flowers", "Garden/Flowers/Sunflower", "Garden/Flower
         "concept\ndaisy\ntiger lily\népine\n",
         "sep=,\nname\ndaisy\ntiger lily\népine\n",
         "Species\ndaisy\ntiger lily\népine\n",
+        "name\ndaisy\ntiger lily\népine\nTotal: 3\n",
         "- daisy\n- tiger lily\n- épine\n",
         "1. daisy\n2. tiger lily\n3. épine\n",
         '"daisy",,\n"tiger lily",,\n"épine",,\n',
@@ -67,6 +68,10 @@ def test_any_list_of_names_reads_back(names):
         "name,path\nSunflower,Garden > Flowers\nTiger Lily,Garden > Flowers\n",
         "name,full name\nSunflower,Garden > Flowers > Sunflower\n"
         "Tiger Lily,Garden > Flowers > Tiger Lily\n",
+        "id,taxonomy\n3,Garden > Flowers > Sunflower\n4,Garden > Flowers > Tiger Lily\n",
+        "1,Garden\n3,Garden > Flowers > Sunflower\n4,Garden > Flowers > Tiger Lily\n",
+        "name,shelf\nSunflower,Garden > Flowers\nTiger Lily,Garden > Flowers\n",
+        "Garden > Flowers > Sunflower\nGarden > Flowers. > Tiger Lily\n",
         "name,parent\nSunflower,Garden > Flowers\nTiger Lily,Garden > Flowers\n",
         "level 1,level 2,level 3\nGarden,Flowers,Sunflower\n,,Tiger Lily\n",
         "[Garden]\n\tFlowers\n\t\tSunflower\n\t\t\t{helianthus}\n\t\tTiger Lily\n",

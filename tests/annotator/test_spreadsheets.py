@@ -79,6 +79,10 @@ def test_a_row_that_is_no_concept_makes_none(table, note):
     assert note in notes(table)
 
 
+def test_a_comparison_is_no_path():
+    assert paths("concept,size\noak,height > 20 m\nash,height > 15 m\n") == ["ash", "oak"]
+
+
 def test_a_concept_may_be_called_total():
     assert "flower/Total" in paths(FLOWERS + "Total,flower,0.4\n")
     assert "Total/oil" in paths("concept,parent\noil,Total\nTotal,\n")

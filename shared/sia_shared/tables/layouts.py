@@ -88,6 +88,7 @@ NAMES = ("name", "term", "class")
 LAST_RESORT = (
     *("species", *SCIENTIFIC, "category name", "subcategory", "category", "keyword", "label"),
     *("pref label", "preferred term", "path", *PATHS, *VERNACULAR, "genus", "level 1"),
+    "title",
 )
 """Headings that name a vocabulary's concepts only if it has none of `NAMES`."""
 

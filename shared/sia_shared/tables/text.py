@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sia_shared.errors import BadInput
 
@@ -41,6 +41,14 @@ def as_paths(cells: Sequence[str]) -> list[tuple[str, ...]]:
     tight = 2 * sum(bool(_TIGHT.search(cell)) for cell in cells) >= len(cells)
     between = _TIGHT if tight and not any(map(_SPACED.search, cells)) else _SPACED
     return [tuple(filter(None, map(str.strip, between.split(cell)))) for cell in cells]
+
+
+def slips(names: Iterable[str], notes: list[str]) -> dict[str, str]:
+    """The names that are another one with a full stop after it, each with the one that is meant."""
+    every = set(names) - {""}
+    found = {name: name[:-1] for name in every if name.endswith(".") and name[:-1] in every}
+    notes += [f"Took {slip!r} for {meant!r}" for slip, meant in sorted(found.items())]
+    return found
 
 
 def listed(items: Sequence[str], most: int = 10) -> str:

@@ -11,7 +11,7 @@ from sia_shared.tables.columns import assign, is_biological
 from sia_shared.tables.header import Header
 from sia_shared.tables.layouts import RANKS, SCIENTIFIC, VERNACULAR, Choices, Layout, key
 from sia_shared.tables.table import Row, quoted, table_under
-from sia_shared.tables.text import NOTHING
+from sia_shared.tables.text import NOTHING, slips
 
 TERMS = {
     "concept": SCIENTIFIC,
@@ -94,7 +94,8 @@ def read(
     kept = [] if roles.keys() <= {*RANKS} and cut else list(filter(_is_property, table.further))
     shown = table.parts() + (f"; properties from {quoted(kept)}" if kept else "")
     notes += [f"Read the vocabulary as a checklist of taxa. {shown}", *table.notes]
-    taxa = [_taxon(row, kept, vernacular_labels) for row in table.rows]
+    meant = slips((row[rank] for row in table.rows for rank in ranks), notes)
+    taxa = [_taxon(row, kept, meant, vernacular_labels) for row in table.rows]
     tree = Tree(taxa, notes)
     for extension in extensions:
         _add_vernacular(tree, extension, language if vernacular_labels else None)
@@ -117,8 +118,10 @@ def _is_property(heading: str) -> bool:
     return is_word or not ABOUT_THE_RECORD.fullmatch(key(heading))
 
 
-def _taxon(row: Row, kept: list[str], vernacular_labels: bool) -> Taxon:
-    cells = {role: "" if cell in NOTHING else cell for role, cell in row.cells.items()}
+def _taxon(row: Row, kept: list[str], meant: dict[str, str], vernacular_labels: bool) -> Taxon:
+    cells = {
+        role: "" if cell in NOTHING else meant.get(cell, cell) for role, cell in row.cells.items()
+    }
     row = Row(row.line, cells, {name: row.others[name] for name in kept if name in row.others})
     lineage = {rank: row[rank] for rank in RANKS if row[rank]}
     species = row["species"] or row["epithet"]

@@ -15,6 +15,7 @@ LIGHTROOM_CSV = "include on export,"
 NAME_LENGTH = 500
 _ID = re.compile(r"(\d+) [-\u2013] (.+)|(gid://\S+) +: (.+)")
 """Google's and Shopify's ids before a path."""
+_TOTAL = re.compile(r"(grand )?totals?(:| ?[:(,;\t] ?\d.*)?", re.I)
 _BULLET = re.compile(r"([-*•]|\d+[.)]) +")
 
 
@@ -54,7 +55,9 @@ def of_cells(records: Sequence[Record]) -> list[Line] | None:
     with_ids = all(cells[0].isdecimal() for _, cells in records)
     found = [tuple(filter(None, cells[with_ids:])) for _, cells in records]
     stated = {(), *found}
-    if max(map(len, found)) < 2 or not all(path and path[:-1] in stated for path in found):
+    is_tree = max(map(len, found)) > 1 and all(path and path[:-1] in stated for path in found)
+    has_paths = all(len(path) == 1 for path in found) and any(" > " in path[0] for path in found)
+    if not (is_tree or has_paths):
         return None
     return [
         Line(line, 0, f"{cells[0]} - " * with_ids + " > ".join(path))
@@ -80,6 +83,9 @@ def read(lines: Sequence[Line], notes: list[str]) -> list[Row]:
             raise BadInput(f"line {line.number} is no name: it is very long, or not text")
         if line.text.startswith('"') and line.text.count('"') % 2:
             raise BadInput(f"line {line.number} opens a quote and does not close it")
+    if len(lines) > 1 and not lines[-1].indent and _TOTAL.fullmatch(lines[-1].text):
+        notes.append(f"Left out a row of totals: line {lines[-1].number}")
+        lines = lines[:-1]
     texts = [line.text for line in lines]
     if all(map(_BULLET.match, texts)):
         texts = [_BULLET.sub("", text, count=1) for text in texts]
@@ -103,7 +109,7 @@ def read(lines: Sequence[Line], notes: list[str]) -> list[Row]:
     else:
         form = "a list of names, one a line"
     notes.append(f"Read the vocabulary as {form}")
-    return paths.linked(entries)
+    return paths.linked(entries, notes)
 
 
 def _without_ids(texts: list[str]) -> tuple[list[str], list[str]]:

@@ -1,17 +1,18 @@
 """Rows that give a concept's whole path from the top, linked to their parents."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from sia_annotator.vocabulary.rows import iri_of
 from sia_shared.errors import BadInput
 from sia_shared.tables.table import Row
+from sia_shared.tables.text import slips
 from sia_shared.words import iris
 
 Path = tuple[str, ...]
 DEPTH = 64
 
 
-def linked(entries: Iterable[tuple[Path, Row]]) -> list[Row]:
+def linked(entries: Sequence[tuple[Path, Row]], notes: list[str]) -> list[Row]:
     """The rows with their name, IRI and parent, and a row for each step that has none.
 
     A concept gets the IRI that nested folders of these names would.
@@ -19,8 +20,9 @@ def linked(entries: Iterable[tuple[Path, Row]]) -> list[Row]:
     minted: dict[Path, str] = {(): ""}
     steps: dict[str, tuple[int, Path]] = {}
     stated: dict[str, list[Row]] = {}
-    for path, row in entries:
-        if not path:
+    meant = slips((name for path, _ in entries for name in path), notes)
+    for written, row in entries:
+        if not (path := tuple(meant.get(name, name) for name in written)):
             raise BadInput(f"line {row.line} names no concept")
         if len(path) > DEPTH:
             raise BadInput(f"line {row.line} is past the limit of {DEPTH} levels")

@@ -22,6 +22,18 @@ def name_columns(header: Header) -> list[str]:
     return [each for each in ("concept", *usual) if each in header.keys]
 
 
+def path_column(header: Header) -> int | None:
+    """The place of the one column in which most rows have a path. `height > 2 m` is none."""
+    found = []
+    for at, heading in enumerate(header.headings):
+        column = [cells[at] for _, cells in header.below if at < len(cells)]
+        tops = [cell.partition(" > ")[0] for cell in column if re.search(r" > \D", cell)]
+        is_heading = heading and " > " not in heading and heading not in tops
+        if is_heading and 2 * len(tops) > len(header.below):
+            found.append(at)
+    return found[0] if len(found) == 1 else None
+
+
 def read(header: Header, chosen: Choices, notes: list[str]) -> list[Row]:
     """The table's rows, each with its name and its parent's name or IRI."""
     levels = [] if "concept" in chosen or name_columns(header) else _levels(header)
@@ -36,7 +48,7 @@ def read(header: Header, chosen: Choices, notes: list[str]) -> list[Row]:
     found = _level_paths(table.rows, levels) if levels else _paths(table)
     rows = _with_properties(table, further, notes)
     if found:
-        return paths.linked(zip(found, rows, strict=True))
+        return paths.linked(list(zip(found, rows, strict=True)), notes)
     return ids.linked(rows, notes) if "parent-id" in table.headings else rows
 
 
@@ -45,12 +57,15 @@ def _table(header: Header, chosen: Choices) -> Table:
     if names := name_columns(header):
         # `class` may be the name, or a wider group than the species beside it.
         rivals = ("species", *SCIENTIFIC) if names == ["class"] else ()
-        layout = replace(layout, roles={**layout.roles, "concept": (*names, *rivals)})
+        layout = replace(layout, roles={**layout.roles, "concept": (*rivals, *names)})
     places = assign(header, layout, chosen)
     if "path" in places and "path" not in chosen:
         column = ["".join(cells[places["path"] :][:1]) for _, cells in header.below]
         if not any(len(path) > 1 for path in as_paths(column)):
             del places["path"]
+    if "path" not in chosen and places.keys().isdisjoint(("path", "parent", "parent-id")):
+        at = path_column(header)
+        places |= {} if at is None or at in places.values() else {"path": at}
     return table_under(header, places)
 
 

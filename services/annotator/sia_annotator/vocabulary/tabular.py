@@ -52,7 +52,7 @@ def _rows(
     if not (real := [each for each in headers if not each.lacks and _is_header(each)]):
         if len(headers) > 1:
             raise several_sheets([each.sheet for each in headers])
-        return _list(data, headers[0], notes)
+        return _unheaded(data, headers[0], chosen, notes)
     header = only([each for each in real if not checklist.is_extension(each)] or real)
     if checklist.is_checklist(header, chosen):
         names = [each for each in headers if checklist.is_extension(each)]
@@ -60,6 +60,14 @@ def _rows(
     if header.width == 1:
         return _list(data, header, notes, below=header.line)
     return spreadsheet.read(header, chosen, notes)
+
+
+def _unheaded(data: bytes, header: Header, chosen: Choices, notes: list[str]) -> list[Row]:
+    """A vocabulary with no known heading: a table with a column of paths, or else a list."""
+    is_table = not is_text(data) or outline.looks_like_a_table(outline.of_text(decode(data)))
+    if header.width > 1 and is_table and (at := spreadsheet.path_column(header)) is not None:
+        return spreadsheet.read(header, {**chosen, "concept": header.headings[at]}, notes)
+    return _list(data, header, notes)
 
 
 def _is_header(header: Header) -> bool:
