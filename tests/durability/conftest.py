@@ -23,3 +23,10 @@ def parts(_parts):
     """A system that has learned `stripes`. What a test stopped is started again for the next."""
     _parts.start_all()
     return _parts
+
+
+@pytest.fixture
+def learned(parts, name, tmp_path):
+    """The name of a new collection that has learned red, green and blue."""
+    parts.client.learn(name, patterns.folder(tmp_path / "examples"), profile="classic")
+    return name

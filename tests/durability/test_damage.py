@@ -12,7 +12,6 @@ from sia_shared.settings import MB
 from sia_shared.store import schema
 from tests import patterns
 from tests.durability.conftest import KEY
-from tests.durability.test_races import learned as learned
 from tests.harness import eventually, run_sia
 
 

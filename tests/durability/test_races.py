@@ -15,12 +15,6 @@ from tests.durability.test_recovery import release, visits
 from tests.harness import eventually
 
 
-@pytest.fixture
-def learned(parts, name, tmp_path):
-    parts.client.learn(name, patterns.folder(tmp_path / "examples"), profile="classic")
-    return name
-
-
 @contextmanager
 def paused(parts, service):
     parts.signal(service, signal.SIGSTOP)
