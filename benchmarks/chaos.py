@@ -71,7 +71,6 @@ class Killer:
         elif victim == "database":
             self._postgres.kill()
             self._postgres.start()
-            self._system.backend.store.database.close()
         else:
             process = eventually(lambda: service(self._system, victim))
             process.kill()

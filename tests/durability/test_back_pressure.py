@@ -96,7 +96,6 @@ def test_nothing_is_accepted_or_failed_while_the_database_is_down(parts, request
         time.sleep(1.2 * LEASE)
     finally:
         server.start()
-        parts.backend.store.database.close()
     assert parts.client.annotate(patterns.photo("blue", 100), "stripes").concept.name == "blue"
     assert_done_once(parts, [held])
 

@@ -17,6 +17,7 @@ from sia_shared.queue.queues import (
     step_name,
     stream,
 )
+from sia_shared.store.jobs import StoredJob
 from sia_shared.wire.messages import QUEUES
 
 ATTEMPTS = 3
@@ -75,16 +76,19 @@ class Sweep:
             try:
                 if len(missing) < PAGE:
                     time.sleep(SENDING_SECONDS)
-                steps = dict(self._missing(missing))
                 # A job that moved on meanwhile left Redis only after it left this step here.
-                jobs = filter(None, self._store.jobs.read(list(steps)))
-                if lost := [job for job in jobs if not job.ended and job.step == steps[job.id]]:
+                if lost := self._still_at(dict(self._missing(missing))).values():
                     log.warning("sending %d jobs again that Redis did not have", len(lost))
                     self._queues.send([(job, 0) for job in lost])
             finally:
                 self._redis.delete("sia:recovering")
         self._checked = page[-1][0] if len(page) == PAGE else ""
         return bool(missing and self._checked)
+
+    def _still_at(self, steps: dict[str, int]) -> dict[str, StoredJob]:
+        """Those of the jobs that are open and at the given step, by id."""
+        jobs = filter(None, self._store.jobs.read(list(steps)))
+        return {job.id: job for job in jobs if not job.ended and job.step == steps[job.id]}
 
     def _missing(self, steps: list[tuple[str, int]]) -> list[tuple[str, int]]:
         scores = self._redis.zmscore(FLYING, [step_name(*each) for each in steps]) if steps else []
@@ -94,8 +98,13 @@ class Sweep:
         entries = self._redis.xautoclaim(name, GROUP, GROUP, self._queues.lease_ms, count=1000)[1]
         if not entries:
             return
-        taken = [decode(fields[b"d"]) for _, fields in entries]
-        taken = [replace(each, attempts=each.attempts + 1) for each in taken]
+        lapsed = [decode(fields[b"d"]) for _, fields in entries]
+        # A worker may have committed before it went silent.
+        current = self._still_at({each.job.id: each.job.step for each in lapsed})
+        self._queues.send([], [each.job for each in lapsed if each.job.id not in current])
+        taken = [
+            replace(each, attempts=each.attempts + 1) for each in lapsed if each.job.id in current
+        ]
         for each in taken:
             log.warning("its worker went silent", extra={"job": each.job.id})
         detail = f"this job stopped or hung its worker {ATTEMPTS} times"

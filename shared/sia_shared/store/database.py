@@ -4,12 +4,12 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import event, exc
@@ -17,6 +17,7 @@ from sqlalchemy import event, exc
 from sia_shared.errors import BadInput, Outage
 from sia_shared.settings import Settings
 
+T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
 Values = Mapping[str, Any]
 
@@ -90,7 +91,7 @@ class Database:
             found: Sequence[Row] = connection.execute(statement, values).all()
             return found
         with _reported(), self._readers.connect() as connection:
-            return connection.execute(statement, values).all()
+            return _patiently(lambda: connection.execute(statement, values).all(), connection)
 
     def value(self, statement: sa.Executable, **values: Any) -> Any:
         """The first column of the first row, or None."""
@@ -149,7 +150,7 @@ class Database:
     @contextmanager
     def _transaction(self, engine: sa.Engine, begin: str) -> Iterator[sa.Connection]:
         with _reported(), engine.connect() as connection:
-            _patiently(lambda: connection.exec_driver_sql(begin))
+            _patiently(lambda: connection.exec_driver_sql(begin), connection)
             self._current.connection = connection
             try:
                 yield connection
@@ -209,17 +210,22 @@ def _insert(table: sa.Table) -> sa.Insert:
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     for setting in SQLITE_SETTINGS:
-        _patiently(lambda setting=setting: connection.execute(f"PRAGMA {setting}"))
+        _patiently(partial(connection.execute, f"PRAGMA {setting}"))
 
 
-def _patiently(attempt: Any) -> None:
-    """Try again for as long as SQLite says that another process has the lock."""
+def _patiently(attempt: Callable[[], T], connection: sa.Connection | None = None) -> T:
+    """Run a connection's first statement, for as long as SQLite says that another has the lock.
+
+    If the server closed the `connection` while it lay idle, try once more with a new one.
+    """
     deadline = time.monotonic() + LOCK_SECONDS
     while True:
         try:
-            attempt()
-            return
-        except (exc.OperationalError, sqlite3.OperationalError) as error:
+            return attempt()
+        except (exc.DBAPIError, sqlite3.OperationalError) as error:
+            if connection and connection.invalidated:
+                connection.rollback()
+                return attempt()
             code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
             if code & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
