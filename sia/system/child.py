@@ -52,7 +52,8 @@ class Child:
         if self._false_starts == FALSE_STARTS:
             cause = f"{self._own_log} says why" if self._own_log else f"exit status {status}"
             raise Unavailable(f"the {self._name} cannot start: {cause}")
-        log.warning("the %s ended with status %s; starting it again", self._name, status)
+        level = logging.INFO if failed_to_start else logging.WARNING  # the error follows soon
+        log.log(level, "the %s ended with status %s; starting it again", self._name, status)
         self._process, self._started = self._launch(), time.monotonic()
 
     def terminate(self) -> None:
