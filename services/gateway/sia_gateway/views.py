@@ -17,6 +17,9 @@ from sia_shared.store.jobs import StoredJob
 from sia_shared.store.store import Store
 from sia_shared.wire.api import Collection, Job
 
+JUST_OPENED = 0.02
+"""Seconds for which a new job shows as queued, which spares each upload a question to Redis."""
+
 
 @dataclass(frozen=True)
 class Coco:
@@ -50,7 +53,9 @@ def jobs(backend: Backend, stored: Sequence[StoredJob]) -> list[Job]:
     """Jobs as the API shows them, each with its annotation as it is now, corrections included."""
     ids = {job.annotation for job in stored if job.state == "done" and job.annotation}
     current = backend.store.presented(ids)
-    begun = backend.queues.begun([job for job in stored if job.state == "queued"])
+    a_moment_ago = backend.store.database.now() - JUST_OPENED
+    waiting = [job for job in stored if job.state == "queued" and job.created < a_moment_ago]
+    begun = backend.queues.begun(waiting)
     return [_job(job, job.id in begun, current) for job in stored]
 
 

@@ -170,6 +170,7 @@ class Database:
             pool_size=pool_size,
             max_overflow=0,
             pool_use_lifo=True,
+            pool_reset_on_return=None,  # `_transaction` ends what it begins
         )
         event.listen(engine, "connect", _set_up_sqlite if self.file else self._set_up_postgresql)
         return engine
