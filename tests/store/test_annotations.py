@@ -8,9 +8,12 @@ from msgspec.structs import replace
 
 from sia_shared.domain.annotation import Metadata
 from sia_shared.domain.records import Review
+from sia_shared.query import parse
+from sia_shared.store import days
+from sia_shared.store.conditions import conjuncts
 from sia_shared.words.concept_space import FIELDS, links, template_of
 from tests.shared.annotations import NS, TAXONOMY
-from tests.store.records import collection_of, part, record
+from tests.store.records import CREATED, collection_of, part, record
 
 texts = st.text(
     st.characters(codec="utf-8") | st.sampled_from("\0\uffff'%"), min_size=1, max_size=9
@@ -30,8 +33,15 @@ records = st.builds(
     texts,
     owner=st.sampled_from(["", "app"]),
     regions=st.lists(regions, max_size=3).map(tuple),
+    created=st.sampled_from([0, CREATED]),
     template=st.none() | entries.map(template_of),
-    metadata=st.builds(Metadata, width=st.just(3), height=st.just(2), format=texts),
+    metadata=st.builds(
+        Metadata,
+        width=st.just(3),
+        height=st.just(2),
+        format=texts,
+        date=st.sampled_from([None, "2020", "2021-02-03"]),
+    ),
 )
 
 
@@ -56,6 +66,16 @@ def test_what_is_saved_is_read_and_counted_until_it_is_replaced_or_deleted(store
         assert store.tallies.totals(collection, owner) == (len(own), unreviewed)
         carried = Counter(iri for each in own for iri in each.concepts)
         assert store.tallies.by_concept(collection, owner) == carried
+    for text, matches in {
+        "date:..": lambda each: each.metadata.date,
+        "date:2021-02": lambda each: each.metadata.date == "2021-02-03",
+        "added:>=2026-03-04": lambda each: each.created,
+        "added:<2026-03-04": lambda each: not each.created,
+    }.items():
+        [term] = conjuncts(parse(text, TAXONOMY))
+        assert days.total(store.database, collection, term) == len(
+            [*filter(matches, expected.values())]
+        )
     vouched = (r for r in expected.values() if r.template or any(p.review.concept for p in r.parts))
     pairs = (pair for each in vouched for pair in links(each.concepts, each.template))
     around_cat = Counter(link for iri, link in pairs if iri == NS + "cat")

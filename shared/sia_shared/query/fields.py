@@ -18,7 +18,8 @@ Field = Callable[[str], Query]
 """From a value to its query. Raises `BadInput` for a value that the field cannot have."""
 
 LAST_DAY = 99_999_999
-NEVER = 2**62
+NEVER = 86_400 * 10**13
+"""A midnight in microseconds, later than any date."""
 
 
 def field(name: str, taxonomy: Taxonomy) -> Field:

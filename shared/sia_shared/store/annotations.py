@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import NotFound
-from sia_shared.store import schema, tallies
+from sia_shared.store import days, schema, tallies
 from sia_shared.store.collections import Collections, StoredCollection
 from sia_shared.store.database import Database, Row, Transaction
 from sia_shared.store.holds import start_using, stop_using
@@ -19,7 +19,7 @@ from sia_shared.words.concept_space import Counts
 
 _NAME = sa.select(schema.collections.c.name).where(schema.collections.c.id == images.c.collection)
 _IMAGES = sa.select(images, _NAME.scalar_subquery().label("name")).where(among(images.c.id))
-_NUMBERS = sa.select(images.c.id, images.c.number, images.c.described).where(among(images.c.id))
+_NUMBERS = sa.select(images.c["id", "number", "described", "taken"]).where(among(images.c.id))
 _READ = {t: sa.select(t).where(among(t.c.image)).order_by(*t.primary_key) for t in DETAILS}
 _CLEAR = {table: table.delete().where(among(table.c.image)) for table in DETAILS}
 _UPDATE = images.update().where(images.c.number == sa.bindparam("image"))
@@ -75,17 +75,20 @@ class Annotations:
         added: dict[sa.Table, Rows] = defaultdict(list)
         cleared: dict[sa.Table, list[int]] = defaultdict(list)
         updated, counts, members = [], Counter[int](), {}
+        by_day = days.Changes()
         for record, serial in zip(changed, serials, strict=True):
             tally, before = tallies.tally_of(locked.id, record), old.get(record.id)
             row = image_row(locked.id, record) | {"tally": tally, "described": serial}
             counts[tally] += 1
             members[tally] = record
+            by_day.update(days.of(row["taken"], record.created))
             number = stored[record.id].number if before else serial
             if before:
                 if before.whole.vectors == record.whole.vectors:
                     row["described"] = stored[record.id].described
                 updated.append(row | {"image": number})
                 counts[tallies.tally_of(locked.id, before)] -= 1
+                by_day.subtract(days.of(stored[record.id].taken, before.created))
                 stop_using(transaction, before.blobs)
             else:
                 added[images].append(row | {"number": number})
@@ -102,11 +105,12 @@ class Annotations:
             transaction.insert(table, rows)
         transaction.run_each(_UPDATE, updated)
         tallies.add(transaction, locked, counts, members)
+        days.add(transaction, locked, by_day)
 
     def delete(self, transaction: Transaction, locked: StoredCollection, ids: Sequence[str]) -> int:
         """Delete those of the annotations that the collection has, and say how many."""
         own = images.delete().where(among(images.c.id), images.c.collection + 0 == locked.id)
-        columns = images.c.number, images.c.tally, images.c.blob, images.c.mask
+        columns = images.c["number", "tally", "blob", "mask", "taken", "created"]
         gone = transaction.run(own.returning(*columns), values=ids)
         numbers = [image.number for image in gone]
         masks = transaction.run(_CLEAR[regions].returning(regions.c.mask), values=numbers)
@@ -116,6 +120,9 @@ class Annotations:
         stop_using(transaction, (mask for [mask] in masks))
         counts = Counter(image.tally for image in gone)
         tallies.add(transaction, locked, {id: -count for id, count in counts.items()}, {})
+        by_day = days.Changes()
+        by_day.subtract(day for image in gone for day in days.of(image.taken, image.created))
+        days.add(transaction, locked, by_day)
         return len(gone)
 
     def some(self, collection: StoredCollection, most: int) -> list[str]:

@@ -176,7 +176,7 @@ class Collections:
         stop_using(transaction, [locked.snapshot])
         own = sa.select(tallies.c.id).filter_by(collection=locked.id)
         transaction.run(tally_concepts.delete().where(tally_concepts.c.tally.in_(own)))
-        for table in (tallies, documents, schema.changes, schema.withdrawn):
+        for table in (tallies, documents, schema.changes, schema.days, schema.withdrawn):
             transaction.run(table.delete().filter_by(collection=locked.id))
         transaction.run(collections.delete().filter_by(id=locked.id))
 

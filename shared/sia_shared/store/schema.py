@@ -196,9 +196,9 @@ images = Table(
     _optional("mask", Text),
     _column("metadata", Json(Metadata)),
     Index("images_by_id", "id", unique=True),
-    _index("images_by_tally", "tally", "number"),
-    _index("images_by_date", "collection", "taken", "number", where="taken > 0"),
-    _index("images_by_arrival", "collection", "created", "number"),
+    _index("images_by_tally", "tally", "number", "collection", "taken", "created"),
+    _index("images_by_date", "collection", "taken", "number", "tally", where="taken > 0"),
+    _index("images_by_arrival", "collection", "created", "number", "tally"),
     _index("images_to_review", "collection", "review_order", "number"),
     _index("images_by_vectors", "described"),
     _index("images_by_file", "file_key"),
@@ -294,3 +294,13 @@ tally_concepts = Table(
     _key("place", Integer),
     _column("concept", Text),
 )
+
+days = Table(
+    "days",
+    metadata,
+    _key("collection", Integer),
+    _key("kind", Text),
+    _key("day", Number),
+    _column("images", Number),
+)
+"""How many annotations were `taken`, or `added`, on each day."""

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from sia_shared.errors import BadInput
 from sia_shared.query.terms import EVERYTHING, AllOf, Having, Query
+from sia_shared.store import days
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.conditions import conjuncts, is_indexed, is_tallied, on_images, on_tallies
 from sia_shared.store.database import Database, Row
@@ -125,7 +126,9 @@ class _Plan:
         matching, everything = sum(chosen.values()), sum(row.images for row in rows)
         self._by_tally = bool(self._tallies) and (not self._rest or matching < RARE * everything)
         self.tallied = None if self._rest and matching else matching
-        """The number of matches, if the tallies alone give it."""
+        """The number of matches, if the tallies or the counts by day give it."""
+        if self._tallies is None and len(self._rest) == 1:
+            self.tallied = days.total(database, collection, self._rest[0])
 
     def beyond(self, after: str | None, *, indexed: bool = True) -> sa.ColumnElement[bool]:
         """The collection's images that come after the cursor."""

@@ -1,6 +1,6 @@
 """The index on disk for search by likeness: a row of bytes an image, in files that only grow.
 
-A scan of all rows is exact, needs no training, and takes a fraction of a second a million.
+A scan of all rows misses nothing, needs no training, and takes a fraction of a second a million.
 """
 
 import os

@@ -20,13 +20,18 @@ def rows_of(names: Sequence[str], images: Sequence[Vectors]) -> Array:
 
 
 def query_of(names: Sequence[str], like: Sequence[Vectors], unlike: Sequence[Vectors]) -> Array:
-    """The row to search with: the mean of `like`, moved away from `unlike` (Rocchio's rule)."""
+    """The unit vector to search with: the mean of `like`, moved away from `unlike` (Rocchio)."""
     if not like:
         raise BadInput("a search by example needs at least one image to be like")
     query = joined(names, like).mean(axis=0)
     if unlike:
         query += REPULSION * (query - joined(names, unlike).mean(axis=0))
-    return as_bytes(unit(query))
+    return unit(query)
+
+
+def cosines(names: Sequence[str], query: Array, images: Sequence[Vectors]) -> list[float]:
+    """The query's cosine with each image, without the rounding of `rows_of`."""
+    return [round(float(cosine), 4) for cosine in joined(names, images) @ query]
 
 
 def nearest(
@@ -37,6 +42,7 @@ def nearest(
     Rows whose entry in `keys` is negative are left out.
     """
     best, distances = np.empty(0, np.intp), np.empty(0, np.float32)
+    query = as_bytes(query)
     for start in range(0, len(rows), BLOCK):
         found = cosine_distances(query, rows[start : start + BLOCK])
         wanted = found < (distances[-1] if len(best) == limit else np.inf)

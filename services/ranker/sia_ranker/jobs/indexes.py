@@ -10,17 +10,20 @@ from pathlib import Path
 from filelock import FileLock
 
 from sia_ranker.exploring.likeness import LikenessIndex
+from sia_ranker.exploring.similar import cosines
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import most_telling
 from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES
 from sia_shared.domain.records import identify
-from sia_shared.domain.vectors import unpack
+from sia_shared.domain.vectors import covers, unpack
 from sia_shared.errors import Outage
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.store import Store
 
 PAGE = 2000
 PAUSE = 2.0
+RESCORED = 120
+"""The index rounds each feature to a byte, so the best are scored again from their vectors."""
 
 
 def searched(collection: StoredCollection) -> list[str]:
@@ -42,8 +45,13 @@ def search(
             if gone := {serial for serial, _ in found} - ids.keys():
                 index.void(gone)
             if len(ids) >= limit or len(found) < asked:
-                return [(ids[serial], score) for serial, score in found if serial in ids][:limit]
+                break
             asked *= 2
+    hits = {ids[serial]: score for serial, score in found if serial in ids}
+    best = store.annotations.read([*hits][:RESCORED], vectors=True)
+    exact = {id: v for id, r in best.items() if covers(v := unpack(r.whole.vectors), index.names)}
+    hits |= zip(exact, cosines(index.names, query, [*exact.values()]), strict=True)
+    return sorted(hits.items(), key=lambda hit: -hit[1])[:limit]
 
 
 def follow(store: Store) -> None:

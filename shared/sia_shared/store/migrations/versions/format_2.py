@@ -40,6 +40,13 @@ def upgrade() -> None:
     )
     op.create_index("collections_by_name", "collections", ["name"], unique=True)
     op.create_table("counters", _key("name", sa.Text), _column("value", Number))
+    op.create_table(
+        "days",
+        _key("collection", sa.Integer),
+        _key("kind", sa.Text),
+        _key("day", Number),
+        _column("images", Number),
+    )
     op.create_table("deletions", _key("blob", sa.Text), _column("until", sa.Double))
     op.create_table(
         "documents",
@@ -87,15 +94,20 @@ def upgrade() -> None:
         sa.Column("mask", sa.Text),
         _column("metadata", sa.Text),
     )
-    op.create_index("images_by_arrival", "images", ["collection", "created", "number"])
+    op.create_index("images_by_arrival", "images", ["collection", "created", "number", "tally"])
     op.create_index("images_by_blob", "images", ["blob"])
     op.create_index(
-        "images_by_date", "images", ["collection", "taken", "number"], **_where("taken > 0")
+        "images_by_date",
+        "images",
+        ["collection", "taken", "number", "tally"],
+        **_where("taken > 0"),
     )
     op.create_index("images_by_file", "images", ["file_key"])
     op.create_index("images_by_id", "images", ["id"], unique=True)
     op.create_index("images_by_mask", "images", ["mask"], **_where("mask IS NOT NULL"))
-    op.create_index("images_by_tally", "images", ["tally", "number"])
+    op.create_index(
+        "images_by_tally", "images", ["tally", "number", "collection", "taken", "created"]
+    )
     op.create_index("images_by_vectors", "images", ["described"])
     op.create_index("images_to_review", "images", ["collection", "review_order", "number"])
     op.create_table(
