@@ -9,6 +9,10 @@ Box = tuple[int, int, int, int]
 
 Verdict = Literal["match", "broader", "unknown"]
 Source = Literal["machine", "person"]
+Basis = Literal["examples", "name"]
+"""What an answer rests on: `name` if the likeliest concept has no example."""
+Reason = Literal["unfamiliar", "undecided"]
+"""Why an image is `unknown`: it is like no concept, or like several with nothing in common."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,11 +29,13 @@ class ResolvedConcept:
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate:
+    """`avr` is the average rank of its nearest examples, and None if it has only a name."""
+
     iri: str
     name: str
     label: str
     probability: float
-    avr: float
+    avr: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,16 +50,33 @@ class NearExample:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Rival:
+    """What the image may show instead, going by a name alone.
+
+    If it is `lacking`, it is a WordNet relative that the collection does not have.
+    """
+
+    iri: str
+    label: str
+    probability: float
+    lacking: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """Why the machine answered so: the nearest examples, and each descriptor's share."""
+    """Why the machine answered so: the nearest examples, each descriptor's share, any rival."""
 
     examples: tuple[NearExample, ...] = ()
     shares: dict[str, float] = field(default_factory=dict)
+    rival: Rival | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """What is said of an image or a region. `confidence` is 0 where `concept` is None."""
+    """What is said of an image or a region. `confidence` is 0 where `concept` is None.
+
+    `basis` goes with the machine's `match` or `broader`, and `reason` with its `unknown`.
+    """
 
     verdict: Verdict
     confidence: float
@@ -61,6 +84,8 @@ class Finding:
     candidates: tuple[Candidate, ...] = ()
     source: Source = "machine"
     rejected: tuple[str, ...] = ()
+    basis: Basis | None = None
+    reason: Reason | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

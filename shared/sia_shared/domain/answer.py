@@ -2,13 +2,15 @@
 
 from msgspec import Struct
 
-from sia_shared.domain.annotation import Verdict
+from sia_shared.domain.annotation import Basis, Reason, Rival, Verdict
 
 
 class Vote(Struct, frozen=True, array_like=True):
+    """`avr` is None for a concept that has only a name."""
+
     concept: str
     probability: float
-    avr: float
+    avr: float | None
 
 
 class Neighbour(Struct, frozen=True, array_like=True):
@@ -18,7 +20,7 @@ class Neighbour(Struct, frozen=True, array_like=True):
     distance: float
 
 
-class Answer(Struct, frozen=True):
+class Answer(Struct, frozen=True, omit_defaults=True):
     """Concepts are IRIs. `votes` holds the best five, whatever the verdict."""
 
     verdict: Verdict
@@ -31,3 +33,10 @@ class Answer(Struct, frozen=True):
     """How much a person's label would teach. The review queue puts the highest first."""
     familiarity: float
     """How like the examples the image is. Discovery looks among the lowest."""
+    reason: Reason = "unfamiliar"
+    """Why it is `unknown`, if it is."""
+    rival: Rival | None = None
+
+    @property
+    def basis(self) -> Basis:
+        return "name" if self.votes and self.votes[0].avr is None else "examples"

@@ -88,6 +88,8 @@ def _finding(part: Part, taxonomy: Taxonomy) -> dict[str, Any]:
         "candidates": tuple(candidates),
         "source": source,
         "rejected": review.rejected,
+        "basis": answer.basis if source == "machine" and verdict != "unknown" else None,
+        "reason": answer.reason if source == "machine" and verdict == "unknown" else None,
     }
 
 
@@ -102,4 +104,4 @@ def _explanation(answer: Answer, taxonomy: Taxonomy) -> Explanation:
         )
         for near in answer.neighbours
     )
-    return Explanation(examples=examples, shares=answer.shares)
+    return Explanation(examples=examples, shares=answer.shares, rival=answer.rival)

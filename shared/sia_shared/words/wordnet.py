@@ -64,6 +64,11 @@ def ancestors(id: str) -> tuple[str, ...]:
     return tuple(reachable(id, lambda each: synset(each).parents))
 
 
+def children(id: str) -> list[str]:
+    """The nouns that are directly a kind of this one."""
+    return _children().get(id, [])
+
+
 @lru_cache(20_000)
 def senses(word: str, part: Part = "n") -> tuple[str, ...]:
     """The senses of a word, then those of any word that it is an inflection of."""
@@ -87,6 +92,16 @@ def ending(suffix: str) -> Iterator[str]:
         key, _, ids = _line(table, at).decode().split("\t")
         if key[0] == "n":
             yield from ids.split()
+
+
+@cache
+def _children() -> dict[str, list[str]]:
+    below: dict[str, list[str]] = {}
+    for line in _table("synsets").decode().splitlines():
+        id, _, _, parents, _ = line.split("\t", 4)
+        for parent in parents.split():
+            below.setdefault(parent, []).append(id)
+    return below
 
 
 def _rows(name: str, prefix: str) -> Iterator[list[str]]:

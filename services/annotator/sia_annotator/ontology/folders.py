@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from sia_annotator.ontology import senses
-from sia_annotator.ontology.senses import Readings, Sense
 from sia_shared.domain.taxonomy import Folder, Taxonomy, local_name
-from sia_shared.words import iris, wordnet
+from sia_shared.words import iris, senses, wordnet
+from sia_shared.words.senses import Readings, Sense
 
 NO_MATCH = "none"
 """The override that keeps a folder as a concept of its own."""

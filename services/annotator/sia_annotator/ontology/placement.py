@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from sia_annotator.ontology.senses import Sense
 from sia_shared.domain.taxonomy import Concept, Folder, Taxonomy, local_name
 from sia_shared.words import iris, wordnet
+from sia_shared.words.senses import Sense
 
 
 class Placement:

@@ -1,7 +1,6 @@
 """Tells the user how their folders were understood, and what a new vocabulary dropped."""
 
 from sia_annotator.ontology.placement import Placement
-from sia_annotator.ontology.senses import Sense, readings
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.wire.semantics import (
     Choice,
@@ -11,6 +10,7 @@ from sia_shared.wire.semantics import (
     WordNetMatch,
 )
 from sia_shared.words import iris, wordnet
+from sia_shared.words.senses import Sense, readings
 
 SENSES_OFFERED = 3
 ADVISED = 100
