@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Profile = Literal["classic", "fast", "accurate"]
+Profile = Literal["classic", "fast", "balanced", "accurate"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ DESCRIPTORS = {
         Descriptor("fcth", "FCTH", "hybrid", 192, "u1", "tanimoto", "1"),
         Descriptor("vit", "ViT", "learned", 384, "<f2", "cosine", "79c03c63-4"),
         Descriptor("dino", "DINOv2", "learned", 768, "<f2", "cosine", "d73036b5-2"),
+        Descriptor("siglip", "SigLIP2", "learned", 768, "<f2", "cosine", "18961e50-1"),
     )
 }
 
@@ -42,5 +43,15 @@ CLASSIC = ("scd", "csd", "cld", "ehd", "tamura", "cedd", "fcth")
 PROFILES: dict[Profile, tuple[str, ...]] = {
     "classic": CLASSIC,
     "fast": (*CLASSIC, "vit"),
-    "accurate": (*CLASSIC, "vit", "dino"),
+    "balanced": (*CLASSIC, "vit", "siglip"),
+    "accurate": (*CLASSIC, "vit", "dino", "siglip"),
 }
+SECOND_LOOK: dict[Profile, tuple[str, ...]] = {"balanced": ("siglip",)}
+"""What an upload is described with only if the other descriptors leave doubt."""
+
+NAMING = "siglip"
+"""The descriptor whose vectors can be compared with those of texts."""
+TEXT_RECIPE = "3603bc23-1"
+"""Names the text model and its preprocessing: change it whenever the vectors of texts change."""
+LOGIT_SCALE, LOGIT_BIAS = 112.6689, -16.771725
+"""By SigLIP 2's training, the log odds that a text fits an image are cosine * scale + bias."""

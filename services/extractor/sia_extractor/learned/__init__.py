@@ -1,6 +1,7 @@
-"""The learned descriptors: pretrained vision transformers, run in int8 on ONNX Runtime."""
+"""The learned descriptors: pretrained transformers, run in int8 on ONNX Runtime."""
 
 from sia_extractor.learned.embed import describe, patches
 from sia_extractor.learned.store import prepare, ready
+from sia_extractor.learned.texts import TEXT, encode
 
-__all__ = ["describe", "patches", "prepare", "ready"]
+__all__ = ["TEXT", "describe", "encode", "patches", "prepare", "ready"]

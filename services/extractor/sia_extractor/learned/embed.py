@@ -5,19 +5,18 @@ from numpy.typing import NDArray
 
 from sia_extractor.learned.networks import NETWORKS
 from sia_extractor.learned.store import session
-from sia_extractor.learned.views import View
 
 
 def describe(
     pixels: NDArray[np.uint8], name: str, *, example: bool = False, boxed: bool = False
 ) -> NDArray[np.float16]:
-    """The descriptor `vit` or `dino`: a unit row a view. An example's first row is the query's.
+    """A learned descriptor: a unit row a view. An example's first row is the query's.
 
     `boxed` pixels were cut to their subject already, so none of them is cropped away.
     """
     network = NETWORKS[name]
     first, *others = network.views
-    views = [View(first.patches, 1, whole=True) if boxed else first, *(others if example else ())]
+    views = [first.of_box() if boxed else first, *(others if example else ())]
     rows = [session(name).run(**view.shown(pixels, network.patch)) for view in views]
     return np.array(rows, np.float16)
 

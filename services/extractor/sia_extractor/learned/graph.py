@@ -3,22 +3,29 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from numpy.typing import ArrayLike, DTypeLike
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 Value = str
 """The name of a tensor in the graph."""
 
 ONNX_RUNTIME = "com.microsoft"
-ONNX_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
+ONNX_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention"}
 
 
 class Graph:
-    """From an image's `pixels`, and perhaps the patches to be `kept`, to one float32 tensor."""
+    """Collects inputs, operators and constants, and serializes them with float32 outputs."""
 
     def __init__(self) -> None:
+        self._inputs: list[ValueInfoProto] = []
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
+
+    def input(self, name: str, dtype: DTypeLike, *shape: int | str) -> Value:
+        """Declares an input. A side given as a word may have any length."""
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
 
     def __call__(self, operator: str, *inputs: ArrayLike, **attributes: Any) -> Value:
         return self.several(1, operator, *inputs, **attributes)[0]
@@ -33,19 +40,9 @@ class Graph:
         self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
         return outputs
 
-    def serialize(self, output: Value, side: int | None = None) -> bytes:
-        """Takes images of `side` pixels square if that is given, else of any size."""
-        shape = [side or "height", side or "width", 3]
-        inputs = [helper.make_tensor_value_info("pixels", TensorProto.UINT8, shape)]
-        if any("kept" in node.input for node in self._nodes):
-            inputs.append(helper.make_tensor_value_info("kept", TensorProto.INT64, ["patches"]))
-        graph = helper.make_graph(
-            self._nodes,
-            "sia",
-            inputs,
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-            self._constants,
-        )
+    def serialize(self, *outputs: Value) -> bytes:
+        declared = [helper.make_tensor_value_info(out, TensorProto.FLOAT, None) for out in outputs]
+        graph = helper.make_graph(self._nodes, "sia", self._inputs, declared, self._constants)
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(ONNX_RUNTIME, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
         return bytes(model.SerializeToString())

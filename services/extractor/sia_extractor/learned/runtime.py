@@ -20,5 +20,8 @@ class Session:
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
-        output: NDArray[np.float32] = self._session.run(None, inputs)[0]
-        return output
+        """The graph's first output."""
+        return self.outputs(**inputs)[0]
+
+    def outputs(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
+        return list(self._session.run(None, inputs))

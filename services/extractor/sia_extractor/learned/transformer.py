@@ -1,35 +1,30 @@
-"""A vision transformer as an ONNX graph, in float32 or with its linear layers in int8."""
+"""A vision transformer with a class token, such as ViT or DINOv2, as an ONNX graph."""
 
 import math
 
 import numpy as np
 
-from sia_extractor.learned.graph import Graph, Value
+from sia_extractor.learned.encoder import Encoder
+from sia_extractor.learned.graph import Value
 from sia_extractor.learned.networks import Network
 from sia_extractor.learned.weights import DEPTH, Weights
-
-HEAD_WIDTH = 64
-
-# x86 without VNNI adds pairs of byte products in 16 bits, and 2 * 255 * 64 just fits.
-LARGEST_WEIGHT = 64
 
 # The last class token is tuned to the task of pretraining; the one before keeps more detail.
 EARLIER_TOKEN_SHARE = np.float32(0.5)
 
 
-class Transformer:
+class Transformer(Encoder):
     """Builds one graph. Tokens have the shape 1 x count x width, the class token first."""
 
     def __init__(self, network: Network, weights: Weights, *, int8: bool) -> None:
-        self._network, self._weights, self._int8 = network, weights, int8
+        super().__init__(network, weights, int8=int8)
         self._width = weights["cls_token"].shape[-1]
-        self._op = Graph()
 
     def descriptor(self) -> bytes:
         """A blend of the last two blocks' class tokens."""
         op, tokens = self._op, self._tokens_after(DEPTH - 1)
         earlier = self._direction(self._class_token(tokens))
-        last = self._direction(self._block(tokens, DEPTH - 1, class_only=True))
+        last = self._direction(self._block(tokens, DEPTH - 1, only=0))
         blend = op("Add", last, op("Mul", earlier, EARLIER_TOKEN_SHARE))
         return op.serialize(op("Reshape", op("LpNormalization", blend), [-1]))
 
@@ -40,11 +35,13 @@ class Transformer:
 
     def published(self, side: int) -> bytes:
         """The class token of a square image, with no shortcut taken."""
-        token = self._class_token(self._norm(self._tokens_after(DEPTH, kept=None), "norm"))
-        return self._op.serialize(self._op("Reshape", token, [-1]), side)
+        token = self._class_token(self._norm(self._tokens_after(DEPTH, side), "norm"))
+        return self._op.serialize(self._op("Reshape", token, [-1]))
 
-    def _tokens_after(self, blocks: int, kept: Value | None = "kept") -> Value:
-        tokens = self._embed(kept)
+    def _tokens_after(self, blocks: int, side: int | None = None) -> Value:
+        """Takes all patches of an image `side` pixels square, or the `kept` ones of any image."""
+        self._op.input("pixels", np.uint8, side or "height", side or "width", 3)
+        tokens = self._embed(None if side else self._op.input("kept", np.int64, "patches"))
         for index in range(blocks):
             tokens = self._block(tokens, index)
         return tokens
@@ -75,35 +72,8 @@ class Transformer:
         by_row = op("Reshape", op("MatMul", down, table.reshape(side, -1)), [-1, side, self._width])
         return op("Reshape", op("MatMul", across, by_row), [1, -1, self._width])
 
-    def _block(self, tokens: Value, index: int, *, class_only: bool = False) -> Value:
-        op, name = self._op, f"blocks.{index}"
-        roles = self._linear(self._norm(tokens, f"{name}.norm1"), f"{name}.attn.qkv")
-        query, key, value = op.several(3, "Split", roles, axis=2, num_outputs=3)
-        if class_only:
-            query, tokens = self._class_token(query), self._class_token(tokens)
-        attended = op("MultiHeadAttention", query, key, value, num_heads=self._width // HEAD_WIDTH)
-        tokens = op("Add", tokens, self._linear(attended, f"{name}.attn.proj"))
-        hidden = op("Gelu", self._linear(self._norm(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
-        return op("Add", tokens, self._linear(hidden, f"{name}.mlp.fc2"))
-
-    def _linear(self, tokens: Value, name: str) -> Value:
-        if not self._int8 or name in self._network.fragile:
-            return self._float_linear(tokens, name)
-        matrix, bias = self._weights[f"{name}.weight"].T, self._weights[f"{name}.bias"]
-        steps = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / LARGEST_WEIGHT
-        levels = np.rint(matrix / steps).astype(np.int8)
-        return self._op("DynamicQuantizeMatMul", tokens, levels, steps, "", bias)
-
-    def _float_linear(self, tokens: Value, name: str) -> Value:
-        product = self._op("MatMul", tokens, self._weights[f"{name}.weight"].T)
-        return self._op("Add", product, self._weights[f"{name}.bias"])
-
-    def _norm(self, tokens: Value, name: str) -> Value:
-        scale, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
-        return self._op("LayerNormalization", tokens, scale, bias, epsilon=1e-6)
-
     def _direction(self, tokens: Value) -> Value:
         return self._op("LpNormalization", self._norm(tokens, "norm"))
 
     def _class_token(self, tokens: Value) -> Value:
-        return self._op("Slice", tokens, [0], [1], [1])
+        return self._token(tokens, 0)

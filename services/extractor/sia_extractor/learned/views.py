@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 WIDEST_PHOTO = 1.5
 INNER = 145 / 169
@@ -36,6 +37,10 @@ class View:
         kept = _inner(rows, columns) if self.rounded else np.arange(rows * columns)
         return {"pixels": view, "kept": kept}
 
+    def of_box(self) -> "View":
+        """The view of pixels that were cut to their subject already, which crops nothing."""
+        return View(self.patches, 1, whole=True)
+
     def of(self, pixels: NDArray[np.uint8], patch: int) -> NDArray[np.uint8]:
         short, trim = min(pixels.shape[:2]), 1 if self.whole else WIDEST_PHOTO
         height, width = (
@@ -48,6 +53,20 @@ class View:
         rows = round(self.patches / columns)
         scaled = cv2.resize(centre, (columns * patch, rows * patch), interpolation=cv2.INTER_AREA)
         return np.asarray(cv2.flip(scaled, 1) if self.mirrored else scaled, np.uint8)
+
+
+@dataclass(frozen=True)
+class Stretched:
+    """The whole image, stretched to a square of `side` pixels."""
+
+    side: int
+
+    def shown(self, pixels: NDArray[np.uint8], patch: int) -> dict[str, NDArray[Any]]:
+        square = Image.fromarray(pixels).resize((self.side, self.side), Image.Resampling.BILINEAR)
+        return {"pixels": np.asarray(square)}
+
+    def of_box(self) -> "Stretched":
+        return self
 
 
 @cache

@@ -1,16 +1,12 @@
-"""Fetching a network's weights, and naming them the same way whoever published them."""
+"""Reading a network's weights, and naming them the same way whoever published them."""
 
-import hashlib
-from pathlib import Path
+import json
 
-import huggingface_hub as hub
 import numpy as np
-from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
 
+from sia_extractor.learned.download import fetch
 from sia_extractor.learned.networks import Network
-from sia_shared.errors import Unavailable
 
 Weights = dict[str, NDArray[np.float32]]
 """By timm's names, but for `patches`: a linear layer from a patch's bytes to its token."""
@@ -20,14 +16,37 @@ DEPTH = 12
 # The mean and deviation of red, green and blue that each family was trained with.
 LEVELS = {
     "timm": ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
+    "siglip": ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
     "dinov2": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+}
+
+# Parts of SigLIP's names, and ours for them. They are replaced in this order.
+FROM_SIGLIP = {
+    "vision_model.": "",
+    "text_model.": "",
+    "embeddings.patch_embedding": "patch_embed.proj",
+    "embeddings.position_embedding.weight": "pos_embed",
+    "embeddings.token_embedding.weight": "token_embed",
+    "encoder.layers": "blocks",
+    "post_layernorm": "norm",
+    "final_layer_norm": "norm",
+    "layer_norm": "norm",
+    "layernorm": "norm2",
+    "self_attn": "attn",
+    "attention": "attn",
+    "in_proj_": "qkv.",
+    "out_proj": "proj",
 }
 
 
 def load(network: Network) -> Weights:
-    weights = load_file(_download(network))
+    weights = _published(network)
     if network.layout == "dinov2":
         weights = _from_dinov2(weights)
+    elif network.layout == "siglip":
+        weights = _from_siglip(weights)
+    if network.output == "text":
+        return weights
     mean, deviation = np.array(LEVELS[network.layout], np.float32)
     kernel = weights["patch_embed.proj.weight"].transpose(0, 2, 3, 1) / deviation
     weights["patches.weight"] = kernel.reshape(len(kernel), -1) / 255
@@ -35,24 +54,36 @@ def load(network: Network) -> Weights:
     return weights
 
 
-def _download(network: Network) -> Path:
-    file, revision = (network.repository, "model.safetensors"), network.revision
-    try:
-        if not hub.try_to_load_from_cache(*file, revision=revision):
-            # This fails at once, where a download would retry noisily for half a minute.
-            hub.get_hf_file_metadata(hub.hf_hub_url(*file, revision=revision))
-        path = Path(hub.hf_hub_download(*file, revision=revision))
-    except (OSError, httpx.HTTPError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise Unavailable(
-            f"cannot download the model {network.repository} from Hugging Face: {cause}"
-        ) from error
-    with path.open("rb") as stream:
-        if hashlib.file_digest(stream, "sha256").hexdigest() != network.sha256:
-            raise Unavailable(
-                f"the model {network.repository} has the wrong checksum: delete {path.resolve()}"
-            )
-    return path
+def _published(network: Network) -> Weights:
+    """The float32 tensors that lie in the network's piece of a safetensors file.
+
+    Such a file holds the length of its header in eight bytes, the header in JSON, then the data.
+    """
+    data = fetch(network.tensors)
+    header = fetch(network.header) if network.header else data
+    end = 8 + int.from_bytes(header[:8].tobytes(), "little")
+    entries = json.loads(header[8:end].tobytes())
+    entries.pop("__metadata__", None)
+    weights = {}
+    for name, entry in entries.items():
+        start, stop = (end + offset - network.tensors.start for offset in entry["data_offsets"])
+        if start >= 0 and stop <= len(data):
+            weights[name] = np.frombuffer(data[start:stop], "<f4").reshape(entry["shape"])
+    return weights
+
+
+def _from_siglip(theirs: Weights) -> Weights:
+    ours = {}
+    for name, tensor in theirs.items():
+        for their_part, our_part in FROM_SIGLIP.items():
+            name = name.replace(their_part, our_part)
+        ours[name] = tensor
+    ours["pos_embed"] = ours["pos_embed"][None]
+    for index in range(DEPTH):
+        for part in ("weight", "bias"):
+            roles = [ours.pop(f"blocks.{index}.attn.{role}_proj.{part}") for role in "qkv"]
+            ours[f"blocks.{index}.attn.qkv.{part}"] = np.concatenate(roles)
+    return ours
 
 
 def _from_dinov2(theirs: Weights) -> Weights:
