@@ -40,7 +40,7 @@ def measure(network, loaded, shown):
     session = Session(graph)
     seen = [
         [(tokens.min((0, 1)), tokens.mean((0, 1)), tokens.max((0, 1))) for tokens in outputs]
-        for outputs in (session.outputs(**inputs) for inputs in shown)
+        for outputs in map(session.outputs, shown)
     ]
     ranges = {}
     for layer, rows in zip(layers, zip(*seen, strict=True), strict=True):

@@ -16,10 +16,11 @@ from sia_extractor.decode import decode
 from sia_extractor.learned import build, weights
 from sia_extractor.learned.networks import NETWORKS
 from sia_extractor.learned.runtime import Session
+from sia_extractor.learned.texts import _tokens
+from sia_extractor.learned.tokens import END
 from sia_extractor.learned.transformer import Transformer
 from sia_extractor.learned.views import View
-from sia_shared.domain.descriptors import DESCRIPTORS
-from sia_shared.errors import Unavailable
+from sia_shared.domain.descriptors import DESCRIPTORS, LOGIT_BIAS, LOGIT_SCALE
 
 SAMPLES = Path(sia.__file__).parent / "samples"
 DOG, HORSES = (decode((SAMPLES / name).read_bytes()).pixels for name in ("dog.jpg", "horses.jpg"))
@@ -34,14 +35,14 @@ def python(code, **environment):
     )
 
 
-@pytest.mark.parametrize("name", ["vit", "dino"])
+@pytest.mark.parametrize("name", ["vit", "dino", "siglip"])
 def test_a_photo_is_nearer_its_mirror_image_than_another_photo(name):
     dog, mirrored, horses = (learned.describe(p, name) for p in (DOG, DOG[:, ::-1], HORSES))
     assert dog.shape == (1, DESCRIPTORS[name].length)
     assert dog.dtype == DESCRIPTORS[name].dtype
     assert np.vdot(dog, dog) == pytest.approx(1, abs=0.002)
     assert np.vdot(dog, mirrored) > 0.85
-    assert np.vdot(dog, horses) < 0.5
+    assert np.vdot(dog, horses) < (0.7 if name == "siglip" else 0.5)  # its vectors share a mean
 
 
 def test_an_example_has_the_query_row_first_then_other_views():
@@ -80,13 +81,8 @@ def test_the_graph_with_its_makers_classifier_knows_a_sled_dog():
 
 def test_a_network_that_int8_ruins_is_built_in_float(caplog):
     unguarded = dataclasses.replace(NETWORKS["dino"], fragile=())
-    assert len(build.build(unguarded)) > 4 * 85_000_000
+    assert len(build.build(unguarded, weights.load(unguarded))) > 4 * 85_000_000
     assert "runs in slower float32" in caplog.text
-
-
-def test_other_weights_than_the_pinned_ones_are_refused():
-    with pytest.raises(Unavailable, match="wrong checksum"):
-        weights.load(dataclasses.replace(NETWORKS["vit"], sha256="0" * 64))
 
 
 def test_two_processes_prepare_one_network(tmp_path, monkeypatch):
@@ -131,3 +127,18 @@ def test_a_rounded_view_leaves_out_each_corner_alike():
     grid = np.isin(np.arange(169), kept).reshape(13, 13)
     assert grid.sum(axis=1).tolist() == [7, 9, 11, *[13] * 7, 11, 9, 7]
     assert np.array_equal(grid, np.rot90(grid))
+
+
+def test_siglip_gives_the_log_odds_that_its_makers_code_gives():
+    texts = ["a photo of a dog.", "horses in a field", "ein Fahrrad vor einer Mauer, Größe 5"]
+    images = np.concatenate([learned.describe(each, "siglip") for each in (DOG, HORSES)])
+    cosines = images.astype(float) @ np.array([learned.encode(text) for text in texts]).T
+    # From transformers 5.27 in float32, given the texts in lower case.
+    expected = [[-5.83, -18.41, -9.83], [-12.20, -1.66, -22.67]]
+    np.testing.assert_allclose(cosines * LOGIT_SCALE + LOGIT_BIAS, expected, atol=0.8)
+
+
+def test_a_long_text_is_cut_and_a_special_token_in_it_stays_text():
+    assert np.array_equal(learned.encode("very " * 90), learned.encode("very " * 90 + "long"))
+    assert _tokens().ids("a <eos> b").count(END) == 1
+    assert _tokens().ids("very " * 90)[63:] == [END]

@@ -1,7 +1,10 @@
 """Which descriptors exist, how each is stored and compared, and which a profile uses."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
+
+from sia_shared.errors import BadInput
 
 Profile = Literal["classic", "fast", "balanced", "accurate"]
 
@@ -23,8 +26,18 @@ class Descriptor:
         return f"{self.name}/{self.recipe}"
 
 
-DESCRIPTORS = {
-    descriptor.name: descriptor
+class _Descriptors(dict[str, Descriptor]):
+    """Lists the built-in descriptors. One of the operator's own is known by its name alone."""
+
+    def __missing__(self, name: str) -> Descriptor:
+        if not (found := _OWN.fullmatch(name)):
+            raise KeyError(name)
+        model, version, length = found.groups()
+        return Descriptor(name, model, "learned", int(length), "<f2", "cosine", version)
+
+
+DESCRIPTORS = _Descriptors(
+    (descriptor.name, descriptor)
     for descriptor in (
         Descriptor("scd", "ScalableColor", "color", 256, "<i2", "l1", "1"),
         Descriptor("csd", "ColorStructure", "color", 256, "u1", "l1", "1"),
@@ -37,7 +50,7 @@ DESCRIPTORS = {
         Descriptor("dino", "DINOv2", "learned", 768, "<f2", "cosine", "d73036b5-2"),
         Descriptor("siglip", "SigLIP2", "learned", 768, "<f2", "cosine", "18961e50-1"),
     )
-}
+)
 
 CLASSIC = ("scd", "csd", "cld", "ehd", "tamura", "cedd", "fcth")
 PROFILES: dict[Profile, tuple[str, ...]] = {
@@ -55,3 +68,32 @@ TEXT_RECIPE = "3603bc23-1"
 """Names the text model and its preprocessing: change it whenever the vectors of texts change."""
 LOGIT_SCALE, LOGIT_BIAS = 112.6689, -16.771725
 """By SigLIP 2's training, the log odds that a text fits an image are cosine * scale + bias."""
+
+LONGEST_OWN = 4096
+_MODEL = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_OWN = re.compile(rf"({_MODEL.pattern})@([0-9a-f]{{8}})-([1-9][0-9]{{0,3}})")
+
+
+def own_name(model: str, digest: str, length: int) -> str:
+    """The descriptor that one version of an operator's model gives: `plants@1a2b3c4d-512`.
+
+    The name says all that is needed to store and compare its vectors, so only extractors need
+    the model's files.
+    """
+    return f"{model}@{digest[:8]}-{length}"
+
+
+def is_own(name: str) -> bool:
+    return bool(_OWN.fullmatch(name))
+
+
+def check_own(model: str) -> str:
+    """Returns the name if an operator's model may have it."""
+    if not _MODEL.fullmatch(model):
+        raise BadInput(
+            f"{model!r} is not a model's name: that is its file's name without .onnx, "
+            "a letter and then letters, digits, - or _"
+        )
+    if model in DESCRIPTORS:
+        raise BadInput(f"{model} is a built-in descriptor; give your model another name")
+    return model

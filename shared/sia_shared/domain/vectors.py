@@ -8,13 +8,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.domain.descriptors import DESCRIPTORS, is_own
 
 Vectors = dict[str, NDArray[Any]]
 """By descriptor name. A classic vector is flat. A learned one has a row for each view of the
 image: the plain view first, and for an example perhaps mirrored or cropped ones after it."""
-
-_BY_FINGERPRINT = {descriptor.fingerprint: descriptor for descriptor in DESCRIPTORS.values()}
 
 
 def pack(vectors: Vectors) -> bytes:
@@ -30,9 +28,9 @@ def unpack(packed: bytes) -> Vectors:
     vectors = {}
     fields = msgspec.msgpack.decode(zlib.decompress(packed), type=dict[str, bytes])
     for fingerprint, data in fields.items():
-        if descriptor := _BY_FINGERPRINT.get(fingerprint):
-            name = descriptor.name
-            vectors[name] = shaped(name, np.frombuffer(data, descriptor.dtype))
+        name = fingerprint.partition("/")[0]
+        if (name in DESCRIPTORS or is_own(name)) and DESCRIPTORS[name].fingerprint == fingerprint:
+            vectors[name] = shaped(name, np.frombuffer(data, DESCRIPTORS[name].dtype))
     return vectors
 
 

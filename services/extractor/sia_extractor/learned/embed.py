@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sia_extractor.learned import own
 from sia_extractor.learned.networks import NETWORKS
 from sia_extractor.learned.store import session
+from sia_shared.domain.descriptors import is_own
 
 
 def describe(
@@ -14,6 +16,8 @@ def describe(
 
     `boxed` pixels were cut to their subject already, so none of them is cropped away.
     """
+    if is_own(name):
+        return own.model(name).describe(pixels, boxed=boxed)
     network = NETWORKS[name]
     first, *others = network.views
     views = [first.of_box() if boxed else first, *(others if example else ())]

@@ -19,9 +19,20 @@ class Session:
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
+    @property
+    def input_shapes(self) -> dict[str, list[int | str | None]]:
+        return {each.name: each.shape for each in self._session.get_inputs()}
+
+    @property
+    def output_names(self) -> list[str]:
+        return [each.name for each in self._session.get_outputs()]
+
     def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
         """The graph's first output."""
-        return self.outputs(**inputs)[0]
+        return self.outputs(inputs)[0]
 
-    def outputs(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
-        return list(self._session.run(None, inputs))
+    def outputs(
+        self, inputs: dict[str, NDArray[Any]], names: list[str] | None = None
+    ) -> list[NDArray[np.float32]]:
+        """The outputs of these names, or all."""
+        return list(self._session.run(names, inputs))

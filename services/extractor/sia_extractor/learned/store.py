@@ -13,6 +13,7 @@ from filelock import FileLock
 from sia_extractor.learned.networks import NETWORKS, Network
 from sia_extractor.learned.runtime import Session
 from sia_shared import settings
+from sia_shared.domain.descriptors import is_own
 
 Progress = Callable[[int, int], object]
 """Is told how many bytes have been downloaded, and how many there are in all."""
@@ -20,7 +21,7 @@ Progress = Callable[[int, int], object]
 
 def ready(name: str) -> bool:
     """Whether the network can run without a download."""
-    return path(name).exists()
+    return is_own(name) or path(name).exists()
 
 
 def prepare(name: str, progress: Progress = lambda done, total: None) -> None:
