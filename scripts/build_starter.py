@@ -20,7 +20,7 @@ def main(folder: Path) -> None:
     packed = {}
     for photo in Walk([folder]):
         pixels = decode(photo.path.read_bytes()).pixels
-        packed[photo.file] = pack(describe(pixels, PROFILES["fast"], example=True))
+        packed[photo.file] = pack(describe(pixels, PROFILES["balanced"], example=True))
     Path(str(starter.VECTORS)).write_bytes(msgspec.msgpack.encode(packed))
     print(f"{len(packed)} examples in {starter.VECTORS}")
 

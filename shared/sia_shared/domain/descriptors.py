@@ -87,6 +87,11 @@ def is_own(name: str) -> bool:
     return bool(_OWN.fullmatch(name))
 
 
+def plain_name(descriptor: str) -> str:
+    """What users call a descriptor: an operator's model goes by its name, without the version."""
+    return descriptor.partition("@")[0]
+
+
 def check_own(model: str) -> str:
     """Returns the name if an operator's model may have it."""
     if not _MODEL.fullmatch(model):

@@ -6,7 +6,7 @@ Concepts are IRIs. Rates lie between 0 and 1, and are None where there was nothi
 from dataclasses import dataclass, field
 
 from sia_shared.domain.annotation import Verdict
-from sia_shared.domain.descriptors import PROFILES, Profile
+from sia_shared.domain.descriptors import PROFILES, Profile, plain_name
 from sia_shared.errors import BadInput
 
 
@@ -15,14 +15,16 @@ class Tuning:
     """`precision` is the share of answers that should be right.
 
     `factors` multiply the learned weights, by descriptor: 0 silences one, above 1 strengthens it.
+    `models` are the descriptors of the operator's own models, which join the profile's.
     """
 
     profile: Profile = "fast"
     precision: float = 0.95
     factors: dict[str, float] = field(default_factory=dict)
+    models: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        names = PROFILES[self.profile]
+        names = [plain_name(name) for name in self.descriptors]
         if not 0 < self.precision < 1:
             raise BadInput(f"precision must lie between 0 and 1, not {self.precision}")
         for name, factor in self.factors.items():
@@ -34,9 +36,16 @@ class Tuning:
             raise BadInput("the factors silence every descriptor")
 
     @property
+    def descriptors(self) -> tuple[str, ...]:
+        return (*PROFILES[self.profile], *self.models)
+
+    @property
     def audible(self) -> tuple[str, ...]:
-        """The profile's descriptors that are not silenced."""
-        return tuple(name for name in PROFILES[self.profile] if self.factors.get(name, 1))
+        """The descriptors that are not silenced."""
+        return tuple(name for name in self.descriptors if self.factor(name))
+
+    def factor(self, descriptor: str) -> float:
+        return self.factors.get(plain_name(descriptor), 1)
 
 
 @dataclass(frozen=True, kw_only=True)

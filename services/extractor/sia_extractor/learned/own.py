@@ -99,11 +99,11 @@ class Model:
 @functools.lru_cache(maxsize=8)
 def model(descriptor: str) -> Model:
     """The model in the very version that `descriptor` names, since no other's vectors compare."""
-    name = descriptors.DESCRIPTORS[descriptor].title
+    name = descriptors.plain_name(descriptor)
     if (found := Model(name)).descriptor != descriptor:
         raise Conflict(
             f"the model {name} has changed since the collection learned with it: "
-            "put the old files back, or run `sia learn` on the collection again"
+            f"put the old files back, or run `sia learn` on it with `--model {name}`"
         )
     return found
 
