@@ -10,7 +10,7 @@ from sia_ranker.index.examples import Example
 from sia_ranker.index.prototypes import Prototypes
 from sia_ranker.index.shelf import Shelf
 from sia_ranker.space.distances import Array, distances, scannable
-from sia_ranker.space.features import BLOCK, features, is_learned
+from sia_ranker.space.features import BLOCK, features, is_learned, likeness
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Index:
             np.array([distances(name, row, self.examples.rows[name]) for row in rows]),
             np.array([distances(name, row, self.negatives.rows[name]) for row in rows]),
             1 - white @ (prototypes.weighted if subspaces else prototypes.white).T,
-            raw @ prototypes.raw.T,
+            likeness(name, raw @ prototypes.raw.T),
         )
 
     def shelved(self, concepts: tuple[str, ...], examples: Shelf) -> Self:

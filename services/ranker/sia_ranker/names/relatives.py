@@ -15,6 +15,8 @@ DOMAINS = 3
 """Pets are dogs and cats, and groceries are fruit, vegetables and drinks."""
 SMALLEST_DOMAIN = 0.1
 """The share of the names that must be of one kind before it counts as more than coincidence."""
+VAGUE = 5000
+"""A kind with so many nouns below it, such as "artifact", says little of any."""
 
 _readings = lru_cache(4 * CONSULTED)(readings)
 
@@ -25,7 +27,7 @@ def relatives(leaves: Sequence[Concept], others: Collection[Concept]) -> list[st
     Left out is whatever a photo of one of the leaves could rightly be called: its synonyms, what
     it is a kind of, and its own kinds.
     """
-    senses = _senses(leaves[:: len(leaves) // CONSULTED + 1])
+    senses = _senses(_read(leaves))
     above = {kind for id in senses for kind in wordnet.ancestors(id)[1:]}
     taken = {fold(name) for each in others for name in (each.label, *each.synonyms)}
     domains = set(senses.values())
@@ -44,23 +46,37 @@ def relatives(leaves: Sequence[Concept], others: Collection[Concept]) -> list[st
     return list(islice(found, MOST))
 
 
-def _senses(concepts: Sequence[Concept]) -> dict[str, str]:
-    """The sense of each name that belongs to a kind with enough of the others, and that kind."""
-    unread = [
-        Readings((id,)) if (id := iris.synset_in(each.iri)) else _readings(_spaced(each.label))
-        for each in concepts
+def describes(word: str, leaves: Sequence[Concept]) -> bool:
+    """Whether a word says what these concepts are: "birds" or "pets" may, but never "test"."""
+    meanings = [wordnet.synset(id) for id in wordnet.senses(word)]
+    kinds = {id for each in meanings for id in (each.id, *each.parents)}
+    kinds = {id for id in kinds if wordnet.synset(id).size < VAGUE}
+    names = _read(leaves) if kinds else []
+    fitting = sum(not kinds.isdisjoint(_kinds(name)) for name in names)
+    return fitting > len(names) / 4
+
+
+def _read(concepts: Sequence[Concept]) -> list[Readings]:
+    """What the names of a sample of the concepts may mean."""
+    return [
+        Readings((id,)) if (id := iris.synset_in(each.iri)) else _readings(each.label)
+        for each in concepts[:: len(concepts) // CONSULTED + 1]
     ]
-    senses = {}
+
+
+def _kinds(name: Readings) -> set[str]:
+    return {kind for id in name.exact + name.near for kind in wordnet.ancestors(id)}
+
+
+def _senses(names: Sequence[Readings]) -> dict[str, str]:
+    """The sense of each name that belongs to a kind with enough of the others, and that kind."""
+    unread, senses = names, dict[str, str]()
     for _ in range(DOMAINS):
         domain = infer_domain(unread)
         fitting = [(name, name.under(domain)) for name in unread]
         found = [(each.exact or each.near)[0] for _, each in fitting if each.exact or each.near]
-        if domain is None or len(found) < SMALLEST_DOMAIN * len(concepts):
+        if domain is None or len(found) < SMALLEST_DOMAIN * len(names):
             break
         senses |= dict.fromkeys(found, domain)
         unread = [name for name, each in fitting if not each.exact and not each.near]
     return senses
-
-
-def _spaced(label: str) -> str:
-    return label.replace("-", " ")

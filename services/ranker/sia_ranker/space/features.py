@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from sia_ranker.space.distances import TAMURA_WEIGHTS, Array, unit
-from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.domain.descriptors import DESCRIPTORS, NAMING
 from sia_shared.domain.vectors import Vectors
 
 BLOCK = 4096
 """How many images are turned into floats at a time."""
+UNRELATED = {NAMING: 0.4}
+"""The cosine of two images with nothing in common, for descriptors where it is far from zero."""
 
 
 def is_learned(name: str) -> bool:
@@ -35,6 +37,12 @@ def features(name: str, vectors: Array) -> Array:
     if name == "tamura":
         values *= TAMURA_WEIGHTS
     return unit(values if is_learned(name) else np.sign(values) * np.sqrt(np.abs(values)))
+
+
+def likeness(name: str, cosines: Array) -> Array:
+    """Cosines on one scale for all descriptors: 1 for the same image, near 0 for unrelated ones."""
+    unrelated = UNRELATED.get(name)
+    return (cosines - unrelated) / (1 - unrelated) if unrelated else cosines
 
 
 def views(name: str, images: Sequence[Vectors]) -> tuple[Array, Array]:

@@ -7,8 +7,11 @@ import numpy as np
 
 from sia_ranker.space.distances import Array, unit
 from sia_ranker.space.features import is_learned, totals
+from sia_shared.domain.descriptors import NAMING
 
 SHRINKAGE = 0.6
+CENTRING = {NAMING: 0.7}
+"""The share of the mean that is taken off. Histograms lose it all, and other networks none."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,9 @@ class Whitening:
         variances, axes = np.linalg.eigh(residuals.T @ residuals)
         variances = variances / max(variances.mean(), 1e-6)
         matrix = (axes / np.sqrt((1 - SHRINKAGE) * variances + SHRINKAGE)) @ axes.T
-        # Centring helps histograms and harms learned vectors. It stops short of the true mean,
-        # where the prototype of a lone concept would have no direction.
+        # Centring stops short of the true mean, where a lone concept would have no direction.
         centre = means.sum(axis=0) / (len(means) + 1)
-        return cls(np.zeros_like(centre) if is_learned(name) else centre, matrix)
+        return cls(centre * CENTRING.get(name, 0 if is_learned(name) else 1), matrix)
 
     def __call__(self, rows: Array) -> Array:
         return unit((rows - self.centre) @ self.matrix)
