@@ -5,8 +5,9 @@ import { button, h, kbd } from "../ui/dom.js";
 import { ancestry, badge, facts, meter, panel, properties } from "../ui/parts.js";
 import { labelOf, percent, sentence, verdictText } from "../ui/words.js";
 
-export function answer(finding, region, { say, find, undo }) {
+export function answer(finding, region, { say, find, undo, adopt }) {
   const { concept, candidates } = finding;
+  const rival = finding.source === "machine" && finding.explanation?.rival;
   return panel(
     null,
     h(
@@ -27,6 +28,7 @@ export function answer(finding, region, { say, find, undo }) {
       button("Find other", find, { icon: "search", key: "F" }),
       button("Undo", undo, { icon: "undo", key: "U", disabled: !undo }),
     ),
+    rival?.lacking && button(`Add “${rival.label}” and teach it`, () => adopt(rival)),
     candidates.length > 0 && [
       h("h3", "Candidates ", h("small", "pick one to teach it")),
       h(
@@ -43,7 +45,10 @@ function candidate(each, key, { concept, rejected }, say) {
     each.label,
   );
   const content = [kbd(key), name, h("small", percent(each.probability)), meter(each.probability)];
-  const title = `Average rank of its nearest examples: ${each.avr}`;
+  const title =
+    each.avr === null
+      ? "It has no examples, only its name"
+      : `Average rank of its nearest examples: ${each.avr}`;
   return button(content, () => say(each, true), { kind: "quiet", title, "aria-keyshortcuts": key });
 }
 

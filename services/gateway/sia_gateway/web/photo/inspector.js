@@ -2,7 +2,7 @@
 
 import { isJudged, judge, undo } from "../api/feedback.js";
 import { button, fill, h } from "../ui/dom.js";
-import { pickConcept } from "../ui/picker.js";
+import { createConcept, pickConcept } from "../ui/picker.js";
 import { toast } from "../ui/states.js";
 import { answer, meaning } from "./answer.js";
 import { editor } from "./editor.js";
@@ -35,7 +35,12 @@ export function inspector(annotation, queue = {}) {
     fill(picture, regions(annotation, region, { show, edit, masked }));
     fill(
       verdict,
-      answer(finding, region, { say, find, undo: isJudged(finding) ? takeBack : queue.undo }),
+      answer(finding, region, {
+        say,
+        find,
+        adopt,
+        undo: isJudged(finding) ? takeBack : queue.undo,
+      }),
     );
     fill(concept, meaning(annotation.collection, finding.concept));
   }
@@ -59,6 +64,10 @@ export function inspector(annotation, queue = {}) {
   async function find() {
     const picked = await pickConcept(annotation.collection, "What does it show?");
     if (picked) await say(picked, true);
+  }
+
+  async function adopt({ label }) {
+    await say(await createConcept(annotation.collection, label), true);
   }
 
   async function takeBack() {

@@ -16,9 +16,12 @@ export async function pickConcept(name, title) {
   const picked = await ask(title, (pick) =>
     combobox({ label: "Concept", placeholder: "Type a concept’s name", choices, pick }),
   );
-  if (!picked || picked.iri) return picked;
-  const job = await run("POST", inCollection(name, "concepts"), { json: { name: picked.label } });
-  return { ...picked, iri: job.result.iri };
+  return !picked || picked.iri ? picked : createConcept(name, picked.label);
+}
+
+export async function createConcept(name, label) {
+  const job = await run("POST", inCollection(name, "concepts"), { json: { name: label } });
+  return { label, iri: job.result.iri };
 }
 
 function choicesFor(concepts, text) {

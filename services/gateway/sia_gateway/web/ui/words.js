@@ -33,29 +33,40 @@ export const labelOf = (finding) => finding.concept?.label ?? "No concept";
 export const VERDICTS = { match: "Match", broader: "Broader", unknown: "Unknown" };
 
 /** The verdict on an image or a region, as a sentence. */
-export function verdictText({ verdict, source, concept, confidence, candidates, keywords }) {
-  if (source === "person") {
-    return concept
+export function verdictText(finding) {
+  if (finding.source === "person") {
+    return finding.concept
       ? "A person said so, and the machine will not overwrite it."
       : "A person rejected the machine’s answer.";
   }
-  if (verdict === "unknown" && keywords?.length) {
-    return `As a whole it is like none of the examples. Its regions show: ${keywords.join(", ")}.`;
+  const rival = finding.explanation?.rival;
+  const lacking = rival?.lacking ? ", which this collection lacks" : "";
+  return machineText(finding) + (rival ? ` Perhaps ${rival.label}${lacking}.` : "");
+}
+
+function machineText({ verdict, basis, reason, concept, confidence, candidates, keywords }) {
+  if (verdict === "match") {
+    const evidence = basis === "name" ? "its name alone" : "the nearest examples";
+    return `${percent(confidence)} sure, going by ${evidence}.`;
   }
-  if (verdict === "unknown") return "This is like none of the examples.";
-  if (verdict === "match") return `${percent(confidence)} sure, going by the nearest examples.`;
+  if (verdict === "unknown" && reason !== "undecided") {
+    return keywords?.length
+      ? `As a whole it is like none of the concepts. Its regions show: ${keywords.join(", ")}.`
+      : "This is like none of the concepts.";
+  }
   const [{ label, probability }] = candidates;
   const likeliest = `The likeliest is ${label}, at ${percent(probability)}.`;
-  // The root is often named after the collection, and so is no kind of anything.
-  if (concept.path.length === 1)
-    return `It belongs here, but nothing narrower is sure. ${likeliest}`;
-  return `Some kind of ${concept.label} (${percent(confidence)} sure), but not sure which. ${likeliest}`;
+  if (verdict === "unknown") return `No concept is likely enough. ${likeliest}`;
+  const sure = `${percent(confidence)} sure${basis === "name" ? ", going by names alone" : ""}`;
+  return `Some kind of ${concept.label} (${sure}), but not sure which. ${likeliest}`;
 }
 
 /** Each descriptor's name, and what it looks at. */
 export const DESCRIPTORS = {
   vit: ["ViT", "learned features"],
   dino: ["DINOv2", "learned features"],
+  siglip: ["SigLIP 2", "learned features"],
+  name: ["Name", "how well the concept’s name fits"],
   scd: ["ScalableColor", "colours"],
   csd: ["ColorStructure", "patches of colour"],
   cld: ["ColorLayout", "where the colours lie"],
