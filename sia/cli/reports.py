@@ -16,7 +16,8 @@ def learned(name: str, found: Learned, nodes: Sequence[Node]) -> None:
     if found.fit:
         _fit(name, found.fit, {node.iri: node.label for node in nodes})
     else:
-        say(f"{name} has {len(nodes)} concepts and no examples yet.")
+        count = found.vocabulary.concepts if found.vocabulary else len(nodes)
+        say(f"{name} has {count} concepts and no examples yet.")
 
 
 def evaluation(found: Evaluation) -> None:
@@ -43,6 +44,7 @@ def evaluation(found: Evaluation) -> None:
 
 
 def _vocabulary(report: VocabularyReport) -> None:
+    _section("The vocabulary:", report.notes)
     # A folder that carries its own id has left nothing to check.
     matches = [each for each in report.wordnet if each.id not in each.folder]
     _section(
