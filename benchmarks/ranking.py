@@ -57,7 +57,7 @@ def main():
     print(f"\npeak memory, the examples included: {peak / 1e6:.1f} GB\nof {len(images)} images:")
     for profile in ("fast", "classic"):
         search(images, profile)
-    _, seconds = timed(discover, images, range(len(images)), [frozenset()] * len(images), "fast")
+    _, seconds = timed(discover, images, range(len(images)), [frozenset()] * len(images), ["vit"])
     print(f"discovery: {seconds:.1f} s")
 
 

@@ -48,7 +48,7 @@ def discovering(name):
         hidden = set(np.random.default_rng(draw).choice(sorted({*truths}), LEFT_OUT, replace=False))
         known = [example for example in examples if example.concept not in hidden]
         familiarity = [answer.familiarity for answer in answers(known, queries, taxonomy)]
-        groups = discover(images, familiarity, [frozenset()] * len(images), "fast")
+        groups = discover(images, familiarity, [frozenset()] * len(images), ["vit"])
         counts = [Counter(truths[at] for at in group.members) for group in groups]
         pure = [c for c in counts if c.total() >= 5 and max(c.values()) >= 0.8 * c.total()]
         found.append(len(hidden & {max(count, key=count.get) for count in pure}))

@@ -2,12 +2,13 @@ import pytest
 
 from sia_ranker.exploring.discover import discover
 from sia_shared.domain.descriptors import CLASSIC
+from sia_shared.domain.descriptors import PROFILES
 from tests.ranker.made_up import image
 
 
 def groups(images, familiarity=None, hints=None, profile="fast"):
     familiarity, hints = familiarity or [0] * len(images), hints or [frozenset()] * len(images)
-    return discover(images, familiarity, hints, profile)
+    return discover(images, familiarity, hints, PROFILES[profile])
 
 
 @pytest.mark.parametrize(("profile", "telling"), [("fast", ["vit"]), ("classic", CLASSIC)])

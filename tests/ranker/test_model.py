@@ -120,7 +120,8 @@ def test_a_negative_keeps_like_images_from_its_concept(model):
 def test_a_negative_of_an_ancestor_rules_out_all_below_it(model):
     doubtful = image("cairn+norwich")
     taught = lenient(model).amended([Example("no", "terrier", doubtful, negative=True)], [])
-    assert said(taught, doubtful) == ("unknown", None)
+    (answer,) = taught.answer([doubtful], TAXONOMY)
+    assert {vote.concept for vote in answer.votes if not vote.probability} == {"cairn", "norwich"}
     assert said(taught, image("cairn")) == ("match", "cairn")
 
 

@@ -88,6 +88,11 @@ class FitReport:
     `accuracy` is over the `held_out` examples whose concept has another. `tree_score` is the
     tree's stratified cross-validation score on pairs. `subspaces` says whether the prototypes'
     feature weights take part. `conflicts` are duplicates filed under two concepts.
+
+    `named` counts the concepts that have only a name, and `rivals` their relatives from WordNet.
+    `name_weight` is 0 if names do not help the examples. `name_accuracy` is the share of examples
+    that their own concept's name fits best. `second_looks` is the share of uploads expected to
+    need one, in a profile that has it.
     """
 
     profile: Profile
@@ -104,6 +109,11 @@ class FitReport:
     mislabelled: tuple[Suspect, ...]
     duplicates: tuple[Duplicate, ...]
     conflicts: tuple[Duplicate, ...]
+    named: int = 0
+    rivals: int = 0
+    name_weight: float = 0.0
+    name_accuracy: float | None = None
+    second_looks: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

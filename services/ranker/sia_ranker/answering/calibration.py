@@ -1,26 +1,28 @@
 """Probabilities and the limits of each verdict, learned from held-out examples alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
+from sia_ranker.index.metric import Metric
 from sia_ranker.space.distances import Array
-from sia_shared.domain.annotation import Verdict
 
 Number = TypeVar("Number", float, Array)
 
-RIVALS = 32
+NEAREST = 32
 TRIAL = np.dtype(
     [
         ("position", np.intp),  # among the examples
         ("answerable", bool),  # its concept has another example
         ("winner", np.intp),
         ("right", bool),
-        ("distances", np.float32, RIVALS),  # to the nearest concepts, ascending
+        ("distances", np.float32, NEAREST),  # to the nearest concepts, ascending
         ("cosine", np.float32),  # to the nearest prototype, before whitening
         ("foreign_cosine", np.float32),  # the same, its own concept left out
         ("foreign_example", np.float32),  # the distance to the nearest of another concept
+        ("foreign_sureness", np.float32),  # the vote's `sureness`, had its concept not been taught
+        ("misfit", np.float32),  # by the winner's name, or NaN if that is not trusted
     ]
 )
 """How one held-out example fared."""
@@ -37,6 +39,14 @@ LONE_COSINES = (0.3, 0.45)
 """Where no concept has two examples, the least cosine is kept in this range."""
 COPIES = (0.05, 0.2)
 """Recompressing, resizing or trimming a photo moves it up to the second of these distances."""
+DILUTION = 20
+"""Names spread the distances apart, by this much for each unit of their weight."""
+GIVEN = 1.5
+FEW = 12
+"""Fewer trials than this say little of a collection."""
+USUAL_DISTANCE, MARGIN, STEEPNESS = 0.45, 0.1, 6.0
+"""An image this margin farther from a concept than its own usually are is as likely of an untaught
+one. The log odds of that rise so steeply with distance."""
 
 
 @dataclass(frozen=True)
@@ -49,36 +59,71 @@ class Softmax:
 
     temperature: float
     farthest: float
+    dilution: float = 1.0
+    """Multiplies the temperature among the concepts."""
 
     def __call__(self, distances: Array) -> Array:
         """The distances ascend along the last axis."""
         roots, last = np.sign(distances) * np.sqrt(np.abs(distances)), self.farthest**0.5
         nearest = np.minimum(roots[..., :1], last)
-        odds, none = (np.exp((nearest - each) / self.temperature) for each in (roots, last))
-        return np.asarray(odds / (odds.sum(axis=-1, keepdims=True) + none))
+        odds = np.exp((roots[..., :1] - roots) / (self.temperature * self.dilution))
+        first, none = (
+            np.exp((nearest - each) / self.temperature) for each in (roots[..., :1], last)
+        )
+        return np.asarray(first * odds / (first * odds.sum(axis=-1, keepdims=True) + none))
+
+    def among(self, distances: Array) -> Array:
+        """The probabilities if the image is of one of the concepts."""
+        return replace(self, farthest=np.inf)(distances)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """An image is `unknown` past the softmax's `farthest`, or under `least_cosine`.
+    """An image is strange past the softmax's `farthest`, or under `least_cosine`.
 
     A `match` needs `least_probability`, and the `least_familiarity` that images of a related
-    concept never seen often lack. Within `copy` of an example, an image is that example.
+    concept never seen often lack. Where a name is trusted, the familiarity less its misfit must
+    reach `least_standing` instead. Within `copy` of an example, an image is that example.
+    `usual` is the distance of an image to its own concept.
     """
 
     softmax: Softmax
     least_cosine: float
     least_familiarity: float
+    least_standing: float
     least_probability: float
     precision: float
     copy: float
+    usual: float
 
-    def verdict(self, cosine: float, distance: float, probability: float) -> Verdict:
-        """From the image's best cosine, least distance and highest probability."""
-        if cosine < self.least_cosine or distance > self.softmax.farthest:
-            return "unknown"
-        familiar = familiarity(cosine, distance) >= self.least_familiarity
-        return "match" if familiar and probability >= self.least_probability else "broader"
+    @property
+    def least_by_name(self) -> float:
+        return least_by_name(self.precision)
+
+    def is_strange(self, cosine: float, distance: float) -> bool:
+        """From the image's best cosine and least distance."""
+        return cosine < self.least_cosine or distance > self.softmax.farthest
+
+    def is_familiar(self, familiar: float, misfit: float | None) -> bool:
+        if misfit is None:
+            return familiar >= self.least_familiarity
+        return familiar - misfit >= self.least_standing
+
+    def odds_of_untaught(self, distance: float) -> float:
+        """The log odds that an image so far from a taught concept is of an untaught one."""
+        return STEEPNESS * (distance - self.usual - MARGIN)
+
+
+def least_by_name(precision: float) -> float:
+    """The probability that a `match` by name needs. Most that pass are far surer than this."""
+    return max(1 - 4 * (1 - precision), 0.5)
+
+
+def sureness(distances: Array) -> Array:
+    """How near the nearest concept is, plus half its lead. The distances ascend."""
+    nearest = distances[..., 0]
+    second = np.minimum(distances[..., 1], 1) if distances.shape[-1] > 1 else 1
+    return np.asarray(1 - nearest + (second - nearest) / 2)
 
 
 def familiarity(cosine: Number, distance: Number) -> Number:
@@ -87,31 +132,37 @@ def familiarity(cosine: Number, distance: Number) -> Number:
     return familiar
 
 
-def calibrate(trials: Array, precision: float, orthogonal: float) -> Calibration:
-    """`orthogonal` is the distance to a prototype with which an image has nothing in common."""
+def calibrate(trials: Array, precision: float, metric: Metric) -> Calibration:
     own = trials[trials["answerable"]]
-    nearest = own["distances"][:, 0]
+    nearest, familiar = own["distances"][:, 0], familiarity(own["cosine"], own["distances"][:, 0])
+    # The share of own images given up to keep strangers out: 5% at 0.95, 25% at 0.99.
+    given_up = 0.0025 / (1 - precision)
     if len(own) > 1:
         farthest = -limit(-nearest, STRANGE)
         least_cosine = limit(own["cosine"], STRANGE)
-        # The share of own images given up for this: 5% at a precision of 0.95, 25% at 0.99.
-        least_familiarity = limit(familiarity(own["cosine"], nearest), 0.0025 / (1 - precision))
+        least_familiarity = limit(familiar, given_up)
     else:
-        farthest, least_familiarity = orthogonal, -orthogonal
+        farthest, least_familiarity = metric.orthogonal, -metric.orthogonal
         least_cosine = float(np.clip(floor(trials["foreign_cosine"], 0.4), *LONE_COSINES))
-    softmax = fit_softmax(own["distances"], own["right"], farthest)
-    chances = softmax(own["distances"])[:, 0]
+    standing = (familiar - own["misfit"])[~np.isnan(own["misfit"])]
+    softmax = fit_softmax(own["distances"], own["right"], farthest, 1 + DILUTION * metric.naming)
+    least = least_probability(softmax(own["distances"])[:, 0], own["right"], precision)
     return Calibration(
         softmax=softmax,
         least_cosine=least_cosine,
         least_familiarity=least_familiarity,
-        least_probability=least_probability(chances, own["right"], precision),
+        least_standing=limit(standing, GIVEN * given_up) if len(standing) >= FEW else -np.inf,
+        # The first examples of a concept must not make its name harder to match.
+        least_probability=(
+            min(least, least_by_name(precision)) if metric.naming and len(own) < FEW else least
+        ),
         precision=precision,
         copy=float(np.clip(floor(trials["foreign_example"], 0.02), *COPIES)),
+        usual=float(np.median([*nearest, *[USUAL_DISTANCE] * 3])),
     )
 
 
-def fit_softmax(distances: Array, right: Array, farthest: float) -> Softmax:
+def fit_softmax(distances: Array, right: Array, farthest: float, dilution: float) -> Softmax:
     """The one that best predicts whether the winner is right.
 
     Labels are smoothed and a prior is added, so that a few easy trials never bring certainty.
@@ -124,7 +175,7 @@ def fit_softmax(distances: Array, right: Array, farthest: float) -> Softmax:
         oddity = np.log(softmax.temperature / USUAL_TEMPERATURE) ** 2
         return float(surprise.sum() + PRIOR * oddity)
 
-    return min((Softmax(each, farthest) for each in TEMPERATURES.tolist()), key=loss)
+    return min((Softmax(each, farthest, dilution) for each in TEMPERATURES.tolist()), key=loss)
 
 
 def least_probability(chances: Array, right: Array, precision: float) -> float:
@@ -136,7 +187,7 @@ def least_probability(chances: Array, right: Array, precision: float) -> float:
     order = np.argsort(-chances, kind="stable")
     enough = right[order].cumsum() >= precision * np.arange(1, len(order) + 1)
     first_left_out = np.append(chances[order], 0)[1:][enough].min(initial=precision)
-    doubt = (1 - precision) * (1 + 5 * min(len(order) / 12, 1))
+    doubt = (1 - precision) * (1 + 5 * min(len(order) / FEW, 1))
     return float(max(first_left_out, 1 - doubt))
 
 

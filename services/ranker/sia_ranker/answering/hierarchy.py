@@ -1,7 +1,9 @@
 """Falling back on an ancestor when no single concept is likely enough."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import numpy as np
 
 from sia_ranker.space.distances import Array
 from sia_shared.domain.taxonomy import Taxonomy
@@ -12,32 +14,53 @@ class Hierarchy:
 
     def __init__(self, taxonomy: Taxonomy, concepts: Sequence[str]) -> None:
         self.taxonomy, self._concepts = taxonomy, concepts
-        live = {iri for iri, concept in taxonomy.concepts.items() if not concept.retired}
-        self.retired = [label for label, iri in enumerate(concepts) if iri not in live]
-        self._ancestors = {
-            label: [each for each in taxonomy.ancestors(iri) if each in live]
-            for label, iri in enumerate(concepts)
-            if iri in live
-        }
+        self._ancestors: dict[str, list[str]] = {}
+        gone = self.gone(concepts)
+        self.retired = [label for label, iri in enumerate(concepts) if iri in gone]
         self._below = defaultdict(list)
-        for label, ancestors in self._ancestors.items():
-            for ancestor in ancestors:
+        for label, iri in enumerate(concepts):
+            for ancestor in self.ancestors(iri):
                 self._below[ancestor].append(label)
+
+    def gone(self, iris: Iterable[str]) -> set[str]:
+        """Those that are retired, or not in the taxonomy at all."""
+        known = self.taxonomy.concepts
+        return {iri for iri in iris if iri not in known or known[iri].retired}
+
+    def ancestors(self, iri: str) -> list[str]:
+        """The concept and its ancestors that are in use. One that is gone has none."""
+        if iri not in self._ancestors:
+            every = [] if self.gone([iri]) else self.taxonomy.ancestors(iri)
+            gone = self.gone(every)
+            self._ancestors[iri] = [each for each in every if each not in gone]
+        return self._ancestors[iri]
 
     def below(self, label: int) -> list[int]:
         """The concept and its descendants."""
         return self._below[self._concepts[label]]
 
-    def broader(self, winner: int, chances: Array, precision: float) -> tuple[str, float]:
-        """The winner's most specific ancestor that is likely enough, and its probability.
+    def outside(self, iris: Sequence[str], branches: Collection[str]) -> Array:
+        """Which concepts are neither among the branches nor below one."""
+        if not branches:
+            return np.ones(len(iris), bool)
+        return np.array([not any(up in branches for up in self.ancestors(i)) for i in iris], bool)
 
-        The winner counts as one if concepts lie below it. "None of these" belongs to the root.
+    def broader(self, chances: Mapping[str, float], precision: float) -> tuple[str, float] | None:
+        """The most specific concept that is likely enough, with all below it, and its probability.
+
+        It is neither the root nor a concept with nothing below it.
         """
+        totals = defaultdict[str, float](float)
+        for iri, chance in chances.items():
+            for ancestor in self.ancestors(iri):
+                totals[ancestor] += chance
         likely = [
-            (len(self._below[iri]), -len(self.taxonomy.ancestors(iri)), iri, chance)
-            for iri in self._ancestors[winner]
-            if iri != self.taxonomy.root
-            and (iri != self._concepts[winner] or len(self._below[iri]) > 1)
-            and (chance := float(chances[self._below[iri]].sum())) >= precision
+            (len(self._below.get(iri, ())), -len(self.ancestors(iri)), iri, total)
+            for iri, total in totals.items()
+            if total >= precision and iri != self.taxonomy.root and self._is_general(iri)
         ]
-        return min(likely)[2:] if likely else (self.taxonomy.root, 1.0)
+        return min(likely)[2:] if likely else None
+
+    def _is_general(self, iri: str) -> bool:
+        children = self.taxonomy.children.get(iri, ())
+        return any(not self.taxonomy.concepts[child].retired for child in children)

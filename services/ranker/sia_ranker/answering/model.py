@@ -1,4 +1,4 @@
-"""What was learned from a collection's examples, and how it answers an image."""
+"""What was learned from a collection's examples and names, and how it answers an image."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -6,139 +6,123 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from sia_ranker.answering import snapshot
-from sia_ranker.answering.calibration import Calibration, familiarity
+from sia_ranker.answering.calibration import Calibration
+from sia_ranker.answering.chances import Outsiders
 from sia_ranker.answering.hierarchy import Hierarchy
-from sia_ranker.answering.overrule import overruled
+from sia_ranker.answering.judge import Judge, as_rival
 from sia_ranker.answering.snapshot import Outdated
-from sia_ranker.answering.vote import Tally, average_retrieval_rank
 from sia_ranker.index.examples import Example
 from sia_ranker.index.index import Index
-from sia_ranker.index.metric import Comparisons, Metric
-from sia_ranker.space.distances import Array
-from sia_ranker.space.features import plain
-from sia_shared.domain.answer import Answer, Neighbour, Vote
-from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES, Profile
+from sia_ranker.index.metric import Metric
+from sia_ranker.names.table import NO_NAMES, Names
+from sia_ranker.space.features import features, plain
+from sia_shared.domain.annotation import Rival
+from sia_shared.domain.answer import Answer
+from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, Profile, is_own
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import Vectors
 
-__all__ = ["Model", "Outdated"]
+__all__ = ["FirstLook", "Model", "Outdated"]
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it whenever a snapshot's fields, or their meaning, change."""
-SHOWN = 5
-NO_EXAMPLES = Answer("unknown", None, 0.0, (), (), {}, priority=1.0, familiarity=0.0)
+PROPOSED = 0.3
+"""The probability from which a name is proposed for a group of images."""
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+@dataclass(frozen=True)
+class FirstLook:
+    """Answers by the cheaper descriptors. Its `match` stands if it has the `least_sureness`."""
+
+    metric: Metric
+    calibration: Calibration
+    least_sureness: float
+
+
+@dataclass(frozen=True)
+class _Saved:
     profile: Profile
+    descriptors: tuple[str, ...]
     index: Index
     metric: Metric
     calibration: Calibration
+    first: FirstLook | None
+
+
+@dataclass(frozen=True, eq=False)
+class Model(_Saved):
+    """`descriptors` are those that an example needs. `names` are not saved with the rest."""
+
+    names: Names = NO_NAMES
 
     def save(self, path: Path) -> None:
         """Write to a new path: a model loaded from this one goes on reading it."""
-        snapshot.write(path, _version(self.profile), self)
+        saved = _Saved(*(getattr(self, name) for name in _Saved.__dataclass_fields__))
+        snapshot.write(path, _version(self.descriptors), saved)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """Raises `Outdated` if the layout or a descriptor has changed since it was saved."""
-        return snapshot.read(path, {_version(profile) for profile in PROFILES}, cls)
+        return cls(**vars(snapshot.read(path, _is_current, _Saved)))
+
+    def with_names(self, names: Names) -> Self:
+        return replace(self, names=names)
 
     def amended(self, added: Sequence[Example], removed: Collection[str]) -> Self:
         """With feedback applied, short of a new fit. An added example replaces one of its id."""
         latest = {example.id: example for example in added}
         return replace(self, index=self.index.without({*removed, *latest}).plus([*latest.values()]))
 
-    def answer(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[Answer]:
-        """One at a time, because a matrix product rounds differently with each size of batch."""
-        hierarchy, index = self._under(taxonomy)
-        if not index.examples:
-            return [NO_EXAMPLES] * len(queries)
-        return [self._answer(query, index, hierarchy) for query in queries]
+    def doubts(self, query: Vectors, taxonomy: Taxonomy) -> bool:
+        """Whether `answer` will need the second look's descriptors of this image."""
+        return NAMING in self.index.prototypes and not self._settled(query, taxonomy)
 
-    def _under(self, taxonomy: Taxonomy) -> tuple[Hierarchy, Index]:
-        """The index less its retired concepts, kept for as long as the taxonomy stays the same."""
-        if not self._latest or self._latest[0][0].taxonomy is not taxonomy:
+    def answer(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[Answer]:
+        """The first look's answer stands even for an image that has had a second.
+
+        Images go one at a time, since a matrix product rounds differently with each batch size.
+        """
+        judge = self._judge(taxonomy)
+        return [self._settled(query, taxonomy) or judge.answer(query)[0] for query in queries]
+
+    def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
+        """The name without examples that fits a group of images, if one stands out."""
+        outsiders, seen = self._judge(taxonomy).outsiders, [e for e in images if NAMING in e]
+        if not (outsiders and seen):
+            return None
+        best = outsiders.likeliest(features(NAMING, plain(NAMING, seen)).mean(axis=0))
+        return as_rival(*best) if best and best[1] >= PROPOSED else None
+
+    def _settled(self, query: Vectors, taxonomy: Taxonomy) -> Answer | None:
+        """The first look's answer, if that leaves no doubt."""
+        first, judge = self.first, self._judge(taxonomy)
+        # It cannot tell a concept that has only a name from the taught one nearest to it.
+        if first is None or (judge.outsiders and judge.outsiders.untaught):
+            return None
+        glance = Judge(judge.index, judge.hierarchy, first.metric, first.calibration)
+        answer, sureness = glance.answer(query)
+        return answer if answer.verdict == "match" and sureness >= first.least_sureness else None
+
+    def _judge(self, taxonomy: Taxonomy) -> Judge:
+        """It knows no retired concept, and is kept for as long as the taxonomy stays the same."""
+        if not self._latest or self._latest[0].hierarchy.taxonomy is not taxonomy:
             hierarchy = Hierarchy(taxonomy, self.index.concepts)
-            self._latest[:] = [(hierarchy, self.index.without(labels=hierarchy.retired))]
+            index = self.index.without(labels=hierarchy.retired)
+            named = self.names.concepts and NAMING in index.prototypes
+            outsiders = Outsiders(self.names, index, hierarchy) if named else None
+            self._latest[:] = [Judge(index, hierarchy, self.metric, self.calibration, outsiders)]
         return self._latest[0]
 
     @cached_property
-    def _latest(self) -> list[tuple[Hierarchy, Index]]:
+    def _latest(self) -> list[Judge]:
         return []
 
-    def _vote(self, compared: Comparisons, index: Index, tree: Hierarchy) -> tuple[Array, Tally]:
-        """The image's own distances to the examples, and the vote once they are pulled."""
-        metric, labels = self.metric, index.examples.labels
-        direct = metric.to_examples(compared)
-        to_concepts = overruled(
-            index,
-            tree,
-            prototypes=metric.to_prototypes(compared)[0],
-            examples=direct[0],
-            negatives=metric.to_negatives(compared)[0],
-            copy=self.calibration.copy,
-        )
-        pulled = metric.pulled(direct, to_concepts[None], labels)
-        return direct[0], average_retrieval_rank(pulled, labels)
 
-    def _answer(self, query: Vectors, index: Index, hierarchy: Hierarchy) -> Answer:
-        metric, limits = self.metric, self.calibration
-        compared = {
-            name: index.compare(name, plain(name, [query]), subspaces=metric.subspaces)
-            for name in metric.weights
-        }
-        direct, tally = self._vote(compared, index, hierarchy)
-
-        # The vote decides the order, and the distances how steeply probability falls along it.
-        order, distances = tally.labels[0], np.sort(tally.distances[0])
-        chances = np.zeros(len(index.concepts))
-        chances[order] = limits.softmax(distances)
-        nearest = max(float(distances[0]), 0)
-        cosine = float(metric.cosines(compared).max()) if nearest else 1.0
-        verdict = limits.verdict(cosine, nearest, float(chances[order[0]]))
-        # `unknown` has already said "none of these"; its candidates say which, if it is wrong.
-        softmax = (
-            replace(limits.softmax, farthest=np.inf) if verdict == "unknown" else limits.softmax
-        )
-        shown = zip(order[:SHOWN], softmax(distances).tolist(), tally.avr[0].tolist(), strict=False)
-        votes = tuple(Vote(index.concepts[at], round(p, 4), round(avr, 2)) for at, p, avr in shown)
-        concept, confidence = None, 0.0
-        if verdict == "match":
-            concept, confidence = votes[0].concept, votes[0].probability
-        elif verdict == "broader":
-            concept, confidence = hierarchy.broader(order[0], chances, limits.precision)
-        return Answer(
-            verdict,
-            concept,
-            round(confidence, 4),
-            votes,
-            _neighbours(index, direct),
-            metric.shares(compared, order[0]),
-            priority=_priority(chances[order[:2]].tolist(), float(1 - chances.sum())),
-            familiarity=round(familiarity(cosine, nearest), 4),
-        )
+def _version(descriptors: Sequence[str]) -> str:
+    return " ".join(["sia", str(LAYOUT), *(DESCRIPTORS[name].fingerprint for name in descriptors)])
 
 
-def _priority(best: list[float], none: float) -> float:
-    """A label teaches most where the two likeliest outcomes are closest, "none" being one."""
-    first, second, *_ = sorted([*best, max(none, 0)], reverse=True)
-    return round(second / first, 4)
-
-
-def _neighbours(index: Index, distances: Array) -> tuple[Neighbour, ...]:
-    nearest = distances.argpartition(min(SHOWN, len(distances)) - 1)[:SHOWN]
-    ids, labels = index.examples.ids[nearest].tolist(), index.examples.labels[nearest].tolist()
-    found = sorted(zip(distances[nearest].tolist(), ids, labels, strict=True))
-    return tuple(
-        Neighbour(example.decode(), index.concepts[label], rank, round(abs(distance), 4))
-        for rank, (distance, example, label) in enumerate(found, 1)
-    )
-
-
-def _version(profile: Profile) -> str:
-    return " ".join(["sia", str(LAYOUT), *(DESCRIPTORS[n].fingerprint for n in PROFILES[profile])])
+def _is_current(version: str) -> bool:
+    names = [fingerprint.partition("/")[0] for fingerprint in version.split()[2:]]
+    return version == _version([name for name in names if name in DESCRIPTORS or is_own(name)])

@@ -1,6 +1,7 @@
 """A tree of dataclasses and arrays as one file, whose arrays are memory-mapped when it is read."""
 
 import mmap
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,9 +34,9 @@ def write(path: Path, version: str, value: object) -> None:
         file.write(rest + file.tell().to_bytes(FOOTER))
 
 
-def read(path: Path, versions: set[str], kind: type[T]) -> T:
+def read(path: Path, is_current: Callable[[str], bool], kind: type[T]) -> T:
     with path.open("rb") as file:
-        if file.readline(1000).rstrip() not in {version.encode() for version in versions}:
+        if not is_current(file.readline(10_000).decode(errors="replace").rstrip()):
             raise Outdated("the model was fitted by another version of SIA; fit it again")
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 

@@ -13,7 +13,6 @@ from sia_ranker.fitting.findings import confusions, rate
 from sia_ranker.index.examples import Example
 from sia_shared.domain.annotation import Verdict
 from sia_shared.domain.answer import Answer
-from sia_shared.domain.descriptors import PROFILES
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import Vectors
 from sia_shared.wire.reports import ConceptFigures, Evaluation, ReliabilityBin, VerdictFigures
@@ -56,7 +55,7 @@ def evaluate(
     positives = [example for example in examples if not example.negative]
     taught = {example.concept for example in positives}
     fair = [(image, truth) for image, truth in queries if truth is not None and truth in taught]
-    names = PROFILES[model.profile]
+    names = model.descriptors
     return Evaluation(
         profile=model.profile,
         queries=len(own),

@@ -11,7 +11,6 @@ from sklearn.feature_extraction import FeatureHasher
 from sia_ranker.fitting.folds import spread
 from sia_ranker.space.distances import Array, unit
 from sia_ranker.space.features import joined, most_telling
-from sia_shared.domain.descriptors import PROFILES, Profile
 from sia_shared.domain.vectors import Vectors
 
 GROUPS = 10
@@ -39,14 +38,14 @@ def discover(
     images: Sequence[Vectors],
     familiarity: Sequence[float],
     hints: Sequence[frozenset[str]],
-    profile: Profile,
+    descriptors: Sequence[str],
 ) -> list[Group]:
     """The clearest groups first. `hints` holds the words of each image's confirmed description."""
     if len(images) < SMALLEST:
         return []
     order = np.argsort(familiarity, kind="stable")[: max(POOL[0], int(UNFAMILIAR * len(images)))]
     pool = order[spread(len(order), POOL[1])]
-    points = joined(most_telling(PROFILES[profile]), [images[at] for at in pool])
+    points = joined(most_telling(descriptors), [images[at] for at in pool])
     closer = 1 - HINT * _shared_words([hints[at] for at in pool])
 
     groups = []

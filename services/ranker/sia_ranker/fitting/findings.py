@@ -9,7 +9,6 @@ from sia_ranker.answering.model import Model
 from sia_ranker.fitting.selection import Choice
 from sia_ranker.index.examples import Example
 from sia_ranker.space.distances import Array
-from sia_shared.domain.descriptors import PROFILES
 from sia_shared.wire.reports import Confusion, Duplicate, ExampleRef, FitReport, Suspect
 
 LISTED = 20
@@ -47,7 +46,8 @@ def fit_report(
         held_out=int(own.sum()),
         accuracy=rate(trials["right"][own]),
         descriptor_accuracy=choice.descriptor_accuracy,
-        weights={n: round(model.metric.weights.get(n, 0.0), 4) for n in PROFILES[model.profile]},
+        weights={n: round(model.metric.weights.get(n, 0.0), 4) for n in model.descriptors},
+        name_weight=round(model.metric.naming, 4),
         tree_score=choice.tree_score,
         subspaces=model.metric.subspaces,
         confused=confusions((examples[at].concept, concepts[winner]) for at, winner in outcomes),

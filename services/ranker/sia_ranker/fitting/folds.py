@@ -12,13 +12,17 @@ from sia_ranker.index.examples import Example
 from sia_ranker.index.index import Comparison, Index
 from sia_ranker.index.prototypes import Prototypes
 from sia_ranker.index.shelf import Shelf
+from sia_ranker.names.taught import TaughtNames
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import features, views
 from sia_ranker.space.whiten import Whitening
+from sia_shared.domain.descriptors import NAMING
 
 FOLDS = 6
 WHITENING_SAMPLE = 4000
 RUN = 4
+QUERIES = 150
+"""Of each fold, at most so many decide a choice."""
 SCANNED = 4000
 """A fold's prototypes stand for all its examples, but only about this many are scanned."""
 
@@ -30,6 +34,12 @@ class Fold:
     index: Index
     queries: Shelf
     positions: Array
+    names: TaughtNames | None = None
+
+    @property
+    def images(self) -> Array:
+        """The queries' vectors that can be compared with names."""
+        return features(NAMING, self.queries.rows[NAMING])
 
     @property
     def answerable(self) -> Array:
@@ -37,7 +47,7 @@ class Fold:
         return np.isin(self.queries.labels, self.index.examples.labels)
 
     def take(self, chosen: Array) -> "Fold":
-        return Fold(self.index, self.queries.take(chosen), self.positions[chosen])
+        return replace(self, queries=self.queries.take(chosen), positions=self.positions[chosen])
 
     def compare(self, names: Iterable[str], *, subspaces: bool = False) -> dict[str, Comparison]:
         rows = self.queries.rows
@@ -76,6 +86,12 @@ def folds(
         if len(held) and len(kept):
             index = build_index([examples[at] for at in kept.tolist()], shelf.take(kept), concepts)
             yield Fold(thinned(index), shelf.take(held), held)
+
+
+def sampled(folds: Iterable[Fold]) -> list[Fold]:
+    """Enough of the answerable queries to make a choice on."""
+    answerable = [fold.take(fold.answerable) for fold in folds if fold.answerable.any()]
+    return [fold.take(spread(len(fold.queries), QUERIES)) for fold in answerable]
 
 
 def thinned(index: Index) -> Index:

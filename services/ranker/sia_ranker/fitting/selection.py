@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from sia_ranker.fitting.folds import Fold, spread
+from sia_ranker.fitting.folds import Fold, sampled
 from sia_ranker.fitting.trials import tally
 from sia_ranker.fitting.weights import (
     MODERATE_PRUNING,
@@ -20,8 +20,6 @@ from sia_ranker.index.metric import Comparisons, Metric, Weights
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import most_telling
 
-QUERIES = 150
-"""Of each fold, at most."""
 PULL, LOOSE_PULL = 0.9, 0.4
 """The looser suits concepts whose examples look several ways."""
 SIGNIFICANT = 2
@@ -67,9 +65,7 @@ def usual_weights(names: Sequence[str]) -> Weights:
 def choose(usual: Metric, folds: Sequence[Fold]) -> Choice:
     """Leaves the usual metric only for what the held-out examples show to be better."""
     names = list(usual.example_scales)
-    folds = [fold.take(fold.answerable) for fold in folds if fold.answerable.any()]
-    folds = [fold.take(spread(len(fold.queries), QUERIES)) for fold in folds]
-    if not folds:
+    if not (folds := sampled(folds)):
         return Choice(usual, {}, None)
     compared = [(fold, fold.compare(names)) for fold in folds]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sia_ranker.answering.calibration import RIVALS, TRIAL
+from sia_ranker.answering.calibration import NEAREST, TRIAL, sureness
 from sia_ranker.answering.vote import Tally, average_retrieval_rank
 from sia_ranker.fitting.folds import Fold
 from sia_ranker.index.metric import Comparisons, Metric
@@ -13,9 +13,11 @@ from sia_ranker.space.distances import Array
 BATCH = 256
 
 
-def tally(metric: Metric, fold: Fold, compared: Comparisons) -> Tally:
-    labels = fold.index.examples.labels
-    pulled = metric.pulled(metric.to_examples(compared), metric.to_prototypes(compared), labels)
+def tally(
+    metric: Metric, fold: Fold, compared: Comparisons, objections: Array | None = None
+) -> Tally:
+    labels, to_prototypes = fold.index.examples.labels, metric.to_prototypes(compared, objections)
+    pulled = metric.pulled(metric.to_examples(compared), to_prototypes, labels)
     return average_retrieval_rank(pulled, labels)
 
 
@@ -31,8 +33,10 @@ def try_out(metric: Metric, folds: Iterable[Fold]) -> Array:
 
 def _trials(metric: Metric, fold: Fold) -> Array:
     compared = fold.compare(metric.weights, subspaces=metric.subspaces)
-    votes, cosines = tally(metric, fold, compared), metric.cosines(compared)
-    truth, nearest = fold.queries.labels[:, None], np.sort(votes.distances)[:, :RIVALS]
+    names = fold.names if metric.naming else None
+    objections = names.objections(fold.images) if names else None
+    votes, cosines = tally(metric, fold, compared, objections), metric.cosines(compared)
+    truth, nearest = fold.queries.labels[:, None], np.sort(votes.distances)[:, :NEAREST]
     foreign = fold.index.examples.labels != truth
 
     trials = np.empty(len(truth), TRIAL)
@@ -46,4 +50,10 @@ def _trials(metric: Metric, fold: Fold) -> Array:
     )
     away = np.where(foreign, metric.to_examples(compared), 1)
     trials["foreign_example"] = np.where(foreign.any(axis=1), away.min(axis=1), 0)
+    others = np.sort(np.where(votes.labels == truth, np.inf, votes.distances))
+    trials["foreign_sureness"] = sureness(others.clip(max=2))
+    trials["misfit"] = np.nan
+    if names:
+        misfits = names.misfits(fold.images, trials["winner"])
+        trials["misfit"] = np.where(names.trusted[trials["winner"]], misfits, np.nan)
     return trials

@@ -25,7 +25,8 @@ class Metric:
     """Distances are stretched so that identical images are 0 apart, and a typical pair 1.
 
     `weights` has no zeros. `pull` is how far each example is moved toward its prototype, and
-    `subspaces` whether the prototypes' feature weights take part.
+    `subspaces` whether the prototypes' feature weights take part. `naming` is the distance that
+    each unit of a name's objection adds to its concept.
     """
 
     weights: Weights
@@ -33,6 +34,7 @@ class Metric:
     prototype_scales: dict[str, Gaussian]
     pull: float
     subspaces: bool = False
+    naming: float = 0.0
 
     @property
     def orthogonal(self) -> float:
@@ -45,9 +47,11 @@ class Metric:
     def to_negatives(self, compared: Comparisons) -> Array:
         return self._overall({n: compared[n].negatives for n in self.weights}, self.example_scales)
 
-    def to_prototypes(self, compared: Comparisons) -> Array:
+    def to_prototypes(self, compared: Comparisons, objections: Array | None = None) -> Array:
+        """The names' objections go with the prototypes, and so reach every pulled example."""
         distances = {name: compared[name].prototypes for name in self.weights}
-        return self._overall(distances, self.prototype_scales)
+        overall = self._overall(distances, self.prototype_scales)
+        return overall if objections is None else overall + self.naming / self.pull * objections
 
     def pulled(self, to_examples: Array, to_prototypes: Array, labels: Array) -> Array:
         return (1 - self.pull) * to_examples + (self.pull * to_prototypes).take(labels, axis=1)
@@ -58,15 +62,23 @@ class Metric:
         evenly = dict.fromkeys(names, 1 / len(names))
         return weighted_sum(evenly, {name: compared[name].cosines for name in names})
 
-    def shares(self, compared: Comparisons, label: int) -> Weights:
-        """Each descriptor's part in bringing the first query nearer than usual to a concept."""
+    def shares(self, compared: Comparisons, label: int, objections: Array | None) -> Weights:
+        """Each descriptor's part, and the name's, in bringing the first query near a concept."""
         parts = {}
         for name, weight in self.weights.items():
             distance = float(self.prototype_scales[name](compared[name].prototypes[0, label]))
             parts[name] = weight * max(0.5 - distance, 1e-6)
+        if objections is not None:
+            lead = max(float(objections[0].mean() - objections[0, label]), 0)
+            parts["name"] = self.naming * lead * self._span(self.prototype_scales)[1]
         return {name: round(part / sum(parts.values()), 3) for name, part in parts.items()}
 
     def _overall(self, distances: dict[str, Array], scales: dict[str, Gaussian]) -> Array:
         total = weighted_sum(self.weights, {n: scales[n](each) for n, each in distances.items()})
+        identical, span = self._span(scales)
+        return np.asarray((total - identical) / span)
+
+    def _span(self, scales: dict[str, Gaussian]) -> tuple[float, float]:
+        """The weighted sum for identical images, and how much more it is for a typical pair."""
         identical = sum(weight * scales[n].of_identical for n, weight in self.weights.items())
-        return np.asarray((total - identical) / (sum(self.weights.values()) / 2 - identical))
+        return identical, sum(self.weights.values()) / 2 - identical

@@ -74,12 +74,12 @@ class Prototypes:
     @cached_property
     def raw(self) -> Array:
         """The prototypes, to be multiplied with an image's features."""
-        return unit(self._means) * self._fairness(self.likeness[0])
+        return unit(self.means) * self._fairness(self.likeness[0])
 
     @cached_property
     def white(self) -> Array:
         """The prototypes, to be multiplied with an image's whitened features."""
-        return self.whitening(self._means) * self._fairness(self.likeness[1])
+        return self.whitening(self.means) * self._fairness(self.likeness[1])
 
     @cached_property
     def weighted(self) -> Array:
@@ -88,8 +88,8 @@ class Prototypes:
         weights = np.where(self.white > 0, above, below).astype(np.float32)
         return unit(self.white * weights) * self._fairness(self.likeness[1])
 
-    @property
-    def _means(self) -> Array:
+    @cached_property
+    def means(self) -> Array:
         return np.asarray(self.sums / np.maximum(self.sizes, 1)[:, None], np.float32)
 
     def _fairness(self, likeness: float) -> Array:

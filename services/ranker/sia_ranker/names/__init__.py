@@ -1,1 +1,1 @@
-"""Concepts known by their names: the sentences to encode, and the rivals from WordNet."""
+"""Concepts known by their names: the sentences to encode, their vectors, and WordNet's rivals."""

@@ -1,55 +1,86 @@
 """The sentences that stand for a collection's concepts and for their rivals."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sia_ranker.names.relatives import describes, relatives
-from sia_shared.domain.taxonomy import Concept, Taxonomy
+from sia_shared.domain.taxonomy import Concept, Taxonomy, fold
 from sia_shared.words import iris, wordnet
 
+SELF_SUFFICIENT = 2000
+"""A vocabulary of more concepts than this is its own set of rivals."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Wording:
-    """A concept's `sentence`. It is `general` if it has kinds, and `lacking` if it is a rival."""
+    """The `sentence` for a concept or a rival.
+
+    `home` is the most specific concept of the collection that a photo of it would show: a concept
+    is its own home, and a rival may have none. A concept is `general` if others lie below it.
+    """
 
     iri: str
     label: str
     sentence: str
-    general: bool
-    lacking: bool = False
+    home: str | None
+    general: bool = False
+
+    @property
+    def lacking(self) -> bool:
+        """Whether it is a rival from WordNet, which the collection does not have."""
+        return self.home != self.iri
 
 
 def wordings(taxonomy: Taxonomy) -> list[Wording]:
-    """One for each concept in use but the root, then one for each of their WordNet relatives."""
+    """One for each concept in use but the root, then one for each of their WordNet relatives.
+
+    There are none if the concepts are only numbered, as in `class_01` and `class_02`.
+    """
+    root = taxonomy.concepts[taxonomy.root]
     live = [c for _, c in sorted(taxonomy.concepts.items()) if c.parents and not c.retired]
     general = {parent for concept in live for parent in concept.parents}
     leaves = [concept for concept in live if concept.iri not in general]
-    made_up, root = taxonomy.made_up_root, taxonomy.concepts[taxonomy.root].label
-    if made_up:
-        root = re.sub(r"[\d\W_]+", " ", root).strip()
-        root = root if describes(root, leaves) else ""
+    if _only_numbered(leaves):
+        return []
+    subject = root.label
+    if taxonomy.made_up_root:
+        subject = _letters(subject) if describes(_letters(subject), leaves) else ""
 
     def own(concept: Concept) -> Wording:
         parent = concept.parents[0]
-        kind = root if parent == taxonomy.root else taxonomy.concepts[parent].label
+        kind = subject if parent == root.iri else taxonomy.concepts[parent].label
         sentence = _sentence(concept.label, kind)
-        return Wording(concept.iri, concept.label, sentence, concept.iri in general)
+        return Wording(concept.iri, concept.label, sentence, concept.iri, concept.iri in general)
 
     def rival(sense: wordnet.Synset) -> Wording:
         # Worded like the concepts, so that neither side gains by its wording.
-        kind = wordnet.synset(sense.parents[0]).label if len(general) > 1 else root
-        sentence = _sentence(sense.label, kind)
-        return Wording(iris.of_synset(sense.id), sense.label, sentence, sense.size > 1, True)
+        kind = wordnet.synset(sense.parents[0]).label if len(general) > 1 else subject
+        home = _home(sense, [taxonomy.concepts[iri] for iri in sorted(general)], root)
+        return Wording(iris.of_synset(sense.id), sense.label, _sentence(sense.label, kind), home)
 
-    senses = map(wordnet.synset, relatives(leaves, [taxonomy.concepts[taxonomy.root], *live]))
-    return [*map(own, live), *map(rival, senses)]
+    senses = relatives(leaves, [root, *live]) if len(live) <= SELF_SUFFICIENT else []
+    return [*map(own, live), *(rival(wordnet.synset(id)) for id in senses)]
 
 
-def texts(taxonomy: Taxonomy, taught: Collection[str] = ()) -> list[str]:
-    """Every sentence to encode, those of the concepts that have examples first."""
-    ordered = sorted(wordings(taxonomy), key=lambda each: each.iri not in taught)
-    return list(dict.fromkeys(each.sentence for each in ordered))
+def _home(sense: wordnet.Synset, general: Sequence[Concept], root: Concept) -> str | None:
+    """The nearest concept that WordNet puts above a sense, or else a root that it cannot judge."""
+    for above in wordnet.ancestors(sense.id)[1:]:
+        for concept in general:
+            id = iris.synset_in(concept.iri)
+            if above in ((id,) if id else wordnet.senses(concept.label)):
+                return concept.iri
+    return None if iris.synset_in(root.iri) else root.iri
+
+
+def _only_numbered(concepts: Sequence[Concept]) -> bool:
+    stems = {fold(_letters(concept.label)) for concept in concepts}
+    numbered = all(re.search(r"\d", concept.label) for concept in concepts)
+    return numbered and len(stems) <= 1 and (len(concepts) > 1 or not any(stems))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\d\W_]+", " ", name).strip()
 
 
 def _sentence(name: str, kind: str) -> str:

@@ -1,0 +1,79 @@
+"""Choosing the weight of names: none unless they fit the examples, and then by cross-validation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sia_ranker.answering.calibration import DILUTION, TEMPERATURES, Softmax
+from sia_ranker.fitting.findings import rate
+from sia_ranker.fitting.folds import Fold, sampled, spread
+from sia_ranker.fitting.trials import tally
+from sia_ranker.index.metric import Metric
+from sia_ranker.index.shelf import Shelf
+from sia_ranker.names.table import together
+from sia_ranker.names.taught import TaughtNames
+from sia_ranker.space.distances import Array
+from sia_ranker.space.features import features
+from sia_shared.domain.descriptors import NAMING
+
+SAMPLE = 2000
+PRESUMED = 0.7
+"""The worth of names that a collection already relies on, until its examples show otherwise."""
+PRESUMPTION = 10
+"""That counts for an example for each concept that has only a name, up to so many."""
+USUAL_WEIGHT, FADING = 0.25, 0.75
+"""The weight of perfect names beside one example. It falls by this power of their number."""
+STEPS = 2.0 ** np.arange(-3, 2.1, 0.5)
+"""The multiples of the usual weight that are tried."""
+PRIOR = 2
+"""How firmly the weight is held to the usual one."""
+
+
+@dataclass(frozen=True)
+class Merit:
+    """How well names alone tell the examples apart. `worth` is 0 for chance and 1 for certainty."""
+
+    worth: float
+    accuracy: float | None
+
+
+def merit_of(names: TaughtNames, examples: Shelf, untaught: int) -> Merit:
+    """Names owe nothing to the examples, so every example tests them, even a concept's only one."""
+    named = np.flatnonzero(names.named[examples.labels])
+    count = int(names.named.sum())
+    sample = named[spread(len(named), SAMPLE)] if count > 1 else named[:0]
+    fits = np.where(names.named, names.fits(features(NAMING, examples.rows[NAMING][sample])), -1e9)
+    labels = examples.labels[sample]
+    chances = np.exp(fits[np.arange(len(labels)), labels] - together(fits))
+    gain = float((chances * count - 1).sum()) / max(count - 1, 1)
+    presumed = min(untaught, PRESUMPTION)
+    # Less what luck could bring, so that names that mean nothing get no weight at all.
+    worth = (gain - len(labels) ** 0.5 + PRESUMED * presumed) / max(len(labels) + presumed, 1)
+    return Merit(max(worth, 0), rate(fits.argmax(axis=1) == labels))
+
+
+def with_names(metric: Metric, worth: float, size: float, folds: Sequence[Fold]) -> Metric:
+    """With the weight under which held-out examples are likeliest. `size` is examples a concept."""
+    usual = USUAL_WEIGHT * worth / size**FADING
+    if not usual or not (folds := sampled(folds)):
+        return replace(metric, naming=usual)
+    compared = [fold.compare(metric.weights, subspaces=metric.subspaces) for fold in folds]
+    objections = [fold.names.objections(fold.images) if fold.names else None for fold in folds]
+
+    def loss(step: float) -> float:
+        trial = replace(metric, naming=usual * step)
+        surprise = np.zeros(len(TEMPERATURES[::3]))
+        for fold, each, objected in zip(folds, compared, objections, strict=True):
+            votes = tally(trial, fold, each, objected)
+            truth = votes.labels == fold.queries.labels[:, None]
+            surprise += _surprise(np.sort(votes.distances), truth, 1 + DILUTION * trial.naming)
+        return float(surprise.min() + PRIOR * np.log(step) ** 2)
+
+    return replace(metric, naming=usual * min(STEPS.tolist(), key=loss))
+
+
+def _surprise(distances: Array, truth: Array, dilution: float) -> Array:
+    """Minus the log likelihood at each temperature. A mislabelled example can cost only so much."""
+    softmaxes = (Softmax(each, np.inf, dilution) for each in TEMPERATURES[::3].tolist())
+    return np.array([-np.log(softmax(distances)[truth] + 1e-3).sum() for softmax in softmaxes])

@@ -1,0 +1,94 @@
+"""What the names of concepts with examples say of an image.
+
+Each name is judged by its concept's prototype. One that does not fit its own examples, because it
+means nothing or the wrong thing, is forgiven as much on other images and counts for less.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from sia_ranker.index.index import Index
+from sia_ranker.names.table import NO_FIT, Names, fits, together
+from sia_ranker.space.distances import Array
+from sia_shared.domain.descriptors import LOGIT_BIAS, LOGIT_SCALE, NAMING
+
+HALF_TRUSTED = 4.0
+"""A name counts half if another fits its concept's prototype better by so much."""
+SHORTFALL, SURPRISE = 0.065, 0.13
+"""The familiarity lost for each unit that a name fits worse than usual, and that rivals gain."""
+BLOCK = 512
+
+
+@dataclass(frozen=True, eq=False)
+class TaughtNames:
+    """A row for each concept of an index. Those that are not `named` lack a text or examples."""
+
+    texts: Array
+    named: Array
+    prototypes: Array
+    sizes: Array
+    rivals: Array
+
+    @classmethod
+    def of(cls, index: Index, names: Names) -> Self:
+        prototypes = index.prototypes[NAMING]
+        rows = np.array([names.rows.get(iri, -1) for iri in index.concepts], np.intp)
+        named = (rows >= 0) & (prototypes.sizes > 0)
+        texts = np.zeros_like(prototypes.means)
+        texts[named] = names.vectors[rows[named]]
+        return cls(texts, named, prototypes.means, prototypes.sizes, names.rival_vectors)
+
+    def fits(self, images: Array) -> Array:
+        """Of each name to each image. A concept that is not named fits like "none of these"."""
+        return np.where(self.named, fits(images, self.texts), NO_FIT)
+
+    def objections(self, images: Array) -> Array:
+        """How far each name falls behind the best for each image, beyond what is forgiven."""
+        excess = np.maximum(self._gaps(images) - self._forgiven, 0)
+        return np.asarray(excess * self.named / (1 + self._forgiven / HALF_TRUSTED), np.float32)
+
+    def misfits(self, images: Array, labels: Array) -> Array:
+        """How much less each image is like its concept than the examples are, going by names.
+
+        An untaught relative looks much like the examples, but the name fits it worse than it fits
+        them, and rivals fit it better. A few examples say little of what is usual.
+        """
+        own = self.fits(images)[np.arange(len(labels)), labels]
+        known = self.sizes[labels] / (self.sizes[labels] + 1)
+        usual = known * self._usual[labels] + (1 - known) * self._typical
+        surprise = self._surprise(images, own)
+        surprise -= known * self._surprise(self.prototypes[labels], self._usual[labels])
+        return np.asarray(SHORTFALL * (usual - own) + SURPRISE * surprise)
+
+    @cached_property
+    def trusted(self) -> Array:
+        """Which names fit their own examples, and about as well as any other name does."""
+        return np.asarray(self.named & (self._forgiven < HALF_TRUSTED) & (self._usual > NO_FIT))
+
+    def _gaps(self, images: Array) -> Array:
+        each = self.fits(images)
+        return np.asarray(each.max(axis=1, where=self.named, initial=-100, keepdims=True) - each)
+
+    def _surprise(self, images: Array, own: Array) -> Array:
+        """Minus the logarithm of a name's probability among its rivals."""
+        return np.asarray(np.logaddexp(together(fits(images, self.rivals)) - own, 0))
+
+    @cached_property
+    def _usual(self) -> Array:
+        """The fit of each name to its own prototype."""
+        return np.asarray(np.vecdot(self.prototypes, self.texts) * LOGIT_SCALE + LOGIT_BIAS)
+
+    @cached_property
+    def _typical(self) -> float:
+        return float(np.median(self._usual[self.trusted])) if self.trusted.any() else NO_FIT
+
+    @cached_property
+    def _forgiven(self) -> Array:
+        gaps = [
+            self._gaps(self.prototypes[start : start + BLOCK]).diagonal(start)
+            for start in range(0, len(self.texts), BLOCK)
+        ]
+        return np.maximum(np.concatenate([np.empty(0), *gaps]), 0)
