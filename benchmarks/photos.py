@@ -2,15 +2,27 @@
 
 import csv
 import hashlib
-from functools import cache
+import re
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
 
 from sia_annotator.ontology.build import build
+from sia_extractor import learned
 from sia_extractor.decode import decode
 from sia_extractor.describe import describe
+from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
+from sia_ranker.names.table import Names
+from sia_ranker.names.wording import wordings
 from sia_shared import settings
-from sia_shared.domain.descriptors import CLASSIC, DESCRIPTORS, PROFILES
+from sia_shared.domain.descriptors import CLASSIC, DESCRIPTORS, NAMING, PROFILES, TEXT_RECIPE
 from sia_shared.domain.vectors import pack, unpack
+from sia_shared.wire.reports import Tuning
+from sia_shared.words import iris
 from tests.needs import DATA
 
 
@@ -29,6 +41,7 @@ def parts(profile):
     return [CLASSIC, *((name,) for name in PROFILES[profile] if name not in CLASSIC)]
 
 
+@cache
 def vectors(photo, profile, *, example=False, box=None):
     data, found = photo.read_bytes(), {}
     for names in parts(profile):
@@ -46,36 +59,89 @@ def vectors(photo, profile, *, example=False, box=None):
 
 def labelled(folder):
     """Each photo with the folder names above it."""
-    return [(path, path.parent.relative_to(folder).parts) for path in sorted(folder.rglob("*.jpg"))]
+    return tuple((p, p.parent.relative_to(folder).parts) for p in sorted(folder.rglob("*.jpg")))
 
 
 @cache
-def collection(name, profile="fast", heads=False):
-    """Its examples, its queries with their concepts, and the taxonomy that `sia learn` builds."""
-    boxes = _heads(DATA / name) if heads else {}
-    shown, asked = labelled(DATA / name / "examples"), labelled(DATA / name / "queries")
-    taxonomy, _ = build(
-        collection=name,
-        vocabulary=None,
-        folders=dict.fromkeys(folder for _, folder in shown),
-        overrides={},
-        previous=None,
-    )
-    examples = [
-        Example(
-            "/".join([*folder, path.name]),
-            taxonomy.concept_of(folder),
-            vectors(path, profile, example=True, box=boxes.get(path)),
-        )
-        for path, folder in shown
-    ]
-    queries = [
-        (vectors(path, profile, box=boxes.get(path)), taxonomy.concept_of(folder))
-        for path, folder in asked
-    ]
-    return examples, queries, taxonomy
+def text(sentence):
+    encoded = cached(("text", TEXT_RECIPE, sentence), lambda: learned.encode(sentence).tobytes())
+    return np.frombuffer(encoded, np.float16)
 
 
+@dataclass(frozen=True)
+class Photos:
+    """A collection's examples (`shown`) and queries (`asked`), each a photo with its folders.
+
+    `listed` folders are named in a vocabulary, one a line, so they need no examples.
+    """
+
+    name: str
+    shown: tuple
+    asked: tuple
+    listed: tuple = ()
+    heads: bool = False
+
+    @classmethod
+    def of(cls, name, **more):
+        return cls(name, *(labelled(DATA / name / part) for part in ("examples", "queries")), **more)
+
+    @property
+    def folders(self):
+        return sorted({folder for _, folder in self.shown})
+
+    @cached_property
+    def taxonomy(self):
+        """The one that `sia learn` builds."""
+        lines = "\n".join(" > ".join(folder) for folder in self.listed).encode()
+        options = {"overrides": {}, "previous": None}
+        return build(collection=self.name, vocabulary=lines or None, folders=self.folders, **options)[0]
+
+    def fit(self, profile, **tuning):
+        worded = wordings(self.taxonomy) if NAMING in PROFILES[profile] else []
+        names = Names.of(worded, {each.sentence: text(each.sentence) for each in worded})
+        return fit(self.examples(profile), self.taxonomy, Tuning(profile=profile, **tuning), names)[0]
+
+    def examples(self, profile):
+        return [
+            Example("/".join([*folder, photo.name]), self.concept(folder), described)
+            for photo, folder in self.shown
+            for described in [vectors(photo, profile, example=True, box=self._box(photo))]
+        ]
+
+    def queries(self, profile):
+        """Each with its concept, or None if the collection lacks that."""
+        return [(vectors(p, profile, box=self._box(p)), self.concept(f)) for p, f in self.asked]
+
+    def concept(self, folder):
+        if folder in self.listed:
+            return iris.mint(*folder)
+        return self.taxonomy.concept_of(folder)
+
+    def keeping(self, *sizes, skip=0):
+        """With so many examples of each concept, in turn."""
+        groups = enumerate(list(group) for _, group in groupby(self.shown, key=itemgetter(1)))
+        kept = (each for at, group in groups for each in group[skip:][: sizes[at % len(sizes)]])
+        return replace(self, shown=tuple(kept))
+
+    def teaching(self, folders):
+        """With the examples of these folders alone."""
+        return replace(self, shown=tuple(each for each in self.shown if each[1] in folders))
+
+    def renamed(self, rename):
+        """`rename` gives each folder's new path."""
+        shown, asked = (tuple((p, rename(f)) for p, f in part) for part in (self.shown, self.asked))
+        return replace(self, shown=shown, asked=asked)
+
+    def by_name(self):
+        """With a list of plain names, and no examples."""
+        plain = self.renamed(lambda folder: tuple(re.sub(r"^n\d{8}-", "", each) for each in folder))
+        return replace(plain, shown=(), listed=tuple(plain.folders))
+
+    def _box(self, photo):
+        return _heads(DATA / self.name)[photo] if self.heads else None
+
+
+@cache
 def _heads(folder):
     with (folder / "heads.csv").open() as file:
         return {

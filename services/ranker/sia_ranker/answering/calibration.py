@@ -39,9 +39,9 @@ LONE_COSINES = (0.3, 0.45)
 """Where no concept has two examples, the least cosine is kept in this range."""
 COPIES = (0.05, 0.2)
 """Recompressing, resizing or trimming a photo moves it up to the second of these distances."""
-DILUTION = 20
+DILUTION = 11
 """Names spread the distances apart, by this much for each unit of their weight."""
-GIVEN = 1.5
+GIVEN = 1.8
 FEW = 12
 """Fewer trials than this say little of a collection."""
 USUAL_DISTANCE, MARGIN, STEEPNESS = 0.45, 0.1, 6.0
@@ -116,14 +116,14 @@ class Calibration:
 
 def least_by_name(precision: float) -> float:
     """The probability that a `match` by name needs. Most that pass are far surer than this."""
-    return max(1 - 4 * (1 - precision), 0.5)
+    return max(1 - 2.5 * (1 - precision), 0.5)
 
 
 def sureness(distances: Array) -> Array:
-    """How near the nearest concept is, plus half its lead. The distances ascend."""
+    """How near the nearest concept is, plus its lead. The distances ascend."""
     nearest = distances[..., 0]
     second = np.minimum(distances[..., 1], 1) if distances.shape[-1] > 1 else 1
-    return np.asarray(1 - nearest + (second - nearest) / 2)
+    return np.asarray(1 - nearest + second - nearest)
 
 
 def familiarity(cosine: Number, distance: Number) -> Number:

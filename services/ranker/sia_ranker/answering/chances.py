@@ -12,8 +12,10 @@ from sia_ranker.names.taught import TaughtNames
 from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import Array
 
-HANDICAP = 2.5
+HANDICAP = 5.0
 """Taken off the fit of a rival or a general concept: a photo more likely shows one of ours."""
+SHARPNESS = 1.25
+"""SigLIP 2 was trained to judge one text at a time, which leaves it too modest among several."""
 USUAL_LEAD = -2.0
 """The lead of other names over a good name, on its own examples. What exceeds it is forgiven."""
 UNSURE = 3.0
@@ -55,7 +57,7 @@ class Outsiders:
         self._hierarchy, self._concepts = hierarchy, index.concepts
         self._usual: dict[int, Array] = {}
         # Above a taught concept, the hierarchy adds up better evidence than a general name gives.
-        self._priors = np.where(names.general, -HANDICAP, 0)
+        self._priors = np.where(names.general, -HANDICAP, 0.0)
         for label in np.flatnonzero(self.taught.sizes):
             covered = hierarchy.ancestors(index.concepts[label])
             self._priors[[names.rows[iri] for iri in covered if iri in names.rows]] = -np.inf
@@ -65,7 +67,7 @@ class Outsiders:
     def chances(self, image: Array, vouched: Vouched | None, rejected: Collection[str]) -> Chances:
         """`rejected` concepts, and all below them, are ruled out for this image."""
         rows, untaught = self._untaught(image, rejected)
-        rivals, own = fits(image, self.names.rival_vectors), self.taught.fits(image)
+        rivals, own = self._rivals(image), self._own(image)
         if vouched and not vouched.names_count:
             rivals = rivals[:0]
         groups = np.array([together(untaught), together(rivals)])
@@ -74,7 +76,7 @@ class Outsiders:
         if vouched and vouched.names_count and self.taught.trusted[vouched.winner]:
             allowed = self._hierarchy.outside(self._concepts, rejected)
             trusted = float(together(own[self.taught.trusted & allowed]))
-        shares = _softmax(np.array([trusted, groups[0], groups[1] - HANDICAP, NO_FIT]))
+        shares = _softmax(np.array([trusted, groups[0], groups[1] - HANDICAP, 0]))
         if vouched:
             leads = self._leads(groups - own[vouched.winner], vouched.winner)
             odds = leads + vouched.odds + np.log(max(vouched.share, 1e-6)) - (0, HANDICAP)
@@ -90,18 +92,24 @@ class Outsiders:
     def likeliest(self, image: Array) -> tuple[Wording, float] | None:
         """The name without examples that fits best, and its probability among all names."""
         rows, untaught = self._untaught(image, ())
-        outsiders = np.concatenate([untaught, fits(image, self.names.rival_vectors)])
-        others = together(np.append(self.taught.fits(image)[self.taught.named], NO_FIT))
+        outsiders = np.concatenate([untaught, self._rivals(image)])
+        others = together(np.append(self._own(image)[self.taught.named], 0))
         share = _softmax(np.array([together(outsiders), others]))[0]
         wordings = [*(self.names.concepts[row] for row in rows), *self.names.rivals]
         return next(((wordings[at], p) for at, p in _listed(outsiders, share)), None)
+
+    def _own(self, image: Array) -> Array:
+        return _scores(self.taught.fits(image))
+
+    def _rivals(self, image: Array) -> Array:
+        return _scores(fits(image, self.names.rival_vectors))
 
     def _untaught(self, image: Array, rejected: Collection[str]) -> tuple[Array, Array]:
         rows, found = self.names.fitting(image)
         kept = np.isfinite(self._priors[rows])
         if rejected:
             kept &= self._hierarchy.outside([self.names.concepts[r].iri for r in rows], rejected)
-        return rows[kept], (found + self._priors[rows])[kept]
+        return rows[kept], (_scores(found) + self._priors[rows])[kept]
 
     def _leads(self, leads: Array, winner: int) -> Array:
         """The leads of the untaught concepts and of the rivals over the winner's name, corrected.
@@ -110,12 +118,17 @@ class Outsiders:
         """
         if winner not in self._usual:
             prototype = self.taught.prototypes[winner]
-            groups = self._untaught(prototype, ())[1], fits(prototype, self.names.rival_vectors)
-            own = self.taught.fits(prototype)[winner]
+            groups = self._untaught(prototype, ())[1], self._rivals(prototype)
+            own = self._own(prototype)[winner]
             self._usual[winner] = np.array([together(each) - own for each in groups])
         excess = np.maximum(self._usual[winner] - USUAL_LEAD, 0)
         forgiven = np.maximum(excess - UNSURE / (self.taught.sizes[winner] + 1), 0)
         return np.asarray(leads - forgiven)
+
+
+def _scores(fits: Array) -> Array:
+    """The log odds of names against "none of these"."""
+    return SHARPNESS * (fits.astype(np.float64) - NO_FIT)
 
 
 def _softmax(fits: Array) -> Array:

@@ -23,7 +23,7 @@ from sia_shared.domain.records import UNANSWERED
 from sia_shared.domain.vectors import Vectors
 
 SHOWN = 5
-MENTIONED = 0.1
+MENTIONED = 0.05
 """The probability from which a rival is named."""
 UNFAMILIAR = 0.3
 """An image unlike the examples is `unknown` if names leave "none of these" this likely."""

@@ -47,6 +47,7 @@ def fit_report(
         accuracy=rate(trials["right"][own]),
         descriptor_accuracy=choice.descriptor_accuracy,
         weights={n: round(model.metric.weights.get(n, 0.0), 4) for n in model.descriptors},
+        rivals=len(model.names.rivals) if model.metric.naming else 0,
         name_weight=round(model.metric.naming, 4),
         tree_score=choice.tree_score,
         subspaces=model.metric.subspaces,

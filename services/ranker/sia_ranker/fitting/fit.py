@@ -1,7 +1,7 @@
 """Learning a model from examples: statistics, weights and calibration, with no training run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from sia_ranker.answering.calibration import calibrate
 from sia_ranker.answering.model import Model
 from sia_ranker.fitting.duplicates import originals, scenes
 from sia_ranker.fitting.findings import fit_report
-from sia_ranker.fitting.folds import build_index, folds, spread, thinned
+from sia_ranker.fitting.folds import Fold, build_index, folds, spread, thinned
 from sia_ranker.fitting.gate import first_look
-from sia_ranker.fitting.naming import PRESUMED, Merit, merit_of, with_names
-from sia_ranker.fitting.selection import PULL, Choice, choose, usual_weights
+from sia_ranker.fitting.naming import PRESUMED, merit_of, reweighted, usual_weight
+from sia_ranker.fitting.selection import PULL, choose, usual_weights
 from sia_ranker.fitting.trials import try_out
 from sia_ranker.fitting.weights import in_proportion
 from sia_ranker.index.examples import Example
@@ -22,9 +22,9 @@ from sia_ranker.index.prototypes import Prototypes
 from sia_ranker.index.shelf import Shelf
 from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.names.taught import TaughtNames
+from sia_ranker.space.distances import Array
 from sia_ranker.space.features import is_learned, joined, most_telling
 from sia_ranker.space.normalize import Gaussian
-from sia_ranker.space.whiten import Whitening
 from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, SECOND_LOOK
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import BadInput
@@ -49,57 +49,66 @@ def fit(
     if not positives and not names.concepts:
         raise BadInput("the collection has no examples to learn from")
 
-    concepts = tuple(dict.fromkeys(example.concept for example in positives))
-    untaught = sum(not e.general and e.iri in live for e in names.concepts) - sum(
-        iri in names.rows and not names.general[names.rows[iri]] for iri in concepts
-    )
-    if positives:
-        shelf = Shelf.of(positives, concepts, descriptors)
-        images = [example.vectors for example in positives]
-        firsts = originals(joined(most_telling(descriptors), images))
-        groups = scenes(joined(["csd"], images), shelf.labels)[firsts[firsts]]
-        held_out = list(folds(positives, shelf, concepts, groups))
-        index = build_index(positives, shelf, concepts)
-        choice = choose(_usual_metric(thinned(index), shelf), held_out)
-    else:
-        (index, choice), firsts, held_out = _untaught(descriptors), np.empty(0, np.intp), []
+    taught = {example.concept for example in positives}
+    untaught = sum(not e.general and e.iri in live and e.iri not in taught for e in names.concepts)
+    study = _study(positives, descriptors, names, untaught) if positives else _blank(descriptors)
 
-    metric, merit = _with_factors(choice.metric, tuning), Merit(0.0, None)
-    if names.concepts and positives:
-        merit = merit_of(TaughtNames.of(index, names), shelf, untaught)
-        held_out = [replace(fold, names=TaughtNames.of(fold.index, names)) for fold in held_out]
-        metric = with_names(metric, merit.worth, len(positives) / len(concepts), held_out)
-    elif names.concepts:
-        metric = with_names(metric, PRESUMED, 1, [])
-    trials = try_out(metric, held_out)
+    choice = choose(study.usual, study.folds)
+    metric = reweighted(_with_factors(choice.metric, tuning), study.folds)
+    trials = try_out(metric, study.folds)
     limits = calibrate(trials, tuning.precision, metric)
-    first, settled = (None, 0.0) if untaught else first_look(metric, tuning, held_out, trials)
+    first, settled = (None, 0.0) if untaught else first_look(metric, tuning, study.folds, trials)
 
     used = {NAMING, *metric.weights, *(first.metric.weights if first else ())}
-    index = index.only(n for n in index.prototypes if n in used)
-    model = Model(tuning.profile, tuning.descriptors, index.plus(negatives), metric, limits, first)
-    model = model.with_names(names)
-    report = fit_report(model, positives, choice, trials, firsts)
+    index = study.index.only(name for name in study.index.prototypes if name in used)
+    model = Model(
+        tuning.profile, tuning.descriptors, index.plus(negatives), metric, limits, first, names
+    )
     return model, replace(
-        report,
+        fit_report(model, positives, choice, trials, study.originals),
         named=untaught,
-        rivals=len(names.rivals) if metric.naming else 0,
-        name_accuracy=merit.accuracy,
+        name_accuracy=study.name_accuracy,
         second_looks=round(1 - settled, 4) if tuning.profile in SECOND_LOOK else None,
     )
 
 
-def _untaught(descriptors: Sequence[str]) -> tuple[Index, Choice]:
+@dataclass(frozen=True)
+class _Study:
+    """The examples indexed and dealt into folds, with the metric that choices start from."""
+
+    index: Index
+    usual: Metric
+    folds: list[Fold]
+    originals: Array
+    name_accuracy: float | None = None
+
+
+def _study(
+    examples: Sequence[Example], descriptors: Sequence[str], names: Names, untaught: int
+) -> _Study:
+    concepts = tuple(dict.fromkeys(example.concept for example in examples))
+    shelf = Shelf.of(examples, concepts, descriptors)
+    images = [example.vectors for example in examples]
+    firsts = originals(joined(most_telling(descriptors), images))
+    groups = scenes(joined(["csd"], images), shelf.labels)[firsts[firsts]]
+    held_out = list(folds(examples, shelf, concepts, groups))
+    index = build_index(examples, shelf, concepts)
+    usual = _usual_metric(thinned(index), shelf)
+    if not names.concepts:
+        return _Study(index, usual, held_out, firsts)
+    merit = merit_of(TaughtNames.of(index, names), shelf, untaught)
+    usual = replace(usual, naming=usual_weight(merit.worth, len(examples) / len(concepts)))
+    held_out = [replace(fold, names=TaughtNames.of(fold.index, names)) for fold in held_out]
+    return _Study(index, usual, held_out, firsts, merit.accuracy)
+
+
+def _blank(descriptors: Sequence[str]) -> _Study:
     """An index with no examples, and plain cosines for those that feedback will bring."""
     weights = usual_weights(descriptors)
-    prototypes = {}
-    for name in weights:
-        nothing = np.empty((0, DESCRIPTORS[name].length), np.float32)
-        prototypes[name] = Prototypes.empty(
-            Whitening.none(nothing.shape[1]), nothing, nothing[:, 0]
-        )
+    index = Index.empty({name: Prototypes.blank(DESCRIPTORS[name].length) for name in weights})
     scales = dict.fromkeys(weights, Gaussian.of(np.empty(0)))
-    return Index.empty(prototypes), Choice(Metric(weights, scales, scales, PULL), {}, None)
+    usual = Metric(weights, scales, scales, PULL, naming=usual_weight(PRESUMED, 1))
+    return _Study(index, usual, [], np.empty(0, np.intp))
 
 
 def _usual_metric(index: Index, shelf: Shelf) -> Metric:

@@ -5,6 +5,7 @@ Whatever is fitted to the examples flatters them, so every choice is made on hel
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -35,6 +36,10 @@ class Fold:
     queries: Shelf
     positions: Array
     names: TaughtNames | None = None
+
+    @cached_property
+    def objections(self) -> Array | None:
+        return self.names.objections(self.images) if self.names else None
 
     @property
     def images(self) -> Array:

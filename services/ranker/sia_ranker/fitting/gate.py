@@ -18,7 +18,7 @@ from sia_shared.wire.reports import Tuning
 
 MOST = 0.6
 """The largest share of the held-out examples that the first look may settle."""
-STRANGERS = 0.6
+STRANGERS = 1.0
 """The share of untaught concepts' images that it may settle, over one minus the precision."""
 LOST = 0.1
 """The share of right answers that it may lose, over the same."""

@@ -53,24 +53,27 @@ def merit_of(names: TaughtNames, examples: Shelf, untaught: int) -> Merit:
     return Merit(max(worth, 0), rate(fits.argmax(axis=1) == labels))
 
 
-def with_names(metric: Metric, worth: float, size: float, folds: Sequence[Fold]) -> Metric:
-    """With the weight under which held-out examples are likeliest. `size` is examples a concept."""
-    usual = USUAL_WEIGHT * worth / size**FADING
-    if not usual or not (folds := sampled(folds)):
-        return replace(metric, naming=usual)
-    compared = [fold.compare(metric.weights, subspaces=metric.subspaces) for fold in folds]
-    objections = [fold.names.objections(fold.images) if fold.names else None for fold in folds]
+def usual_weight(worth: float, size: float) -> float:
+    """The weight of names that have this worth, beside so many examples a concept."""
+    return float(USUAL_WEIGHT * worth / size**FADING)
+
+
+def reweighted(usual: Metric, folds: Sequence[Fold]) -> Metric:
+    """With the weight of names under which the held-out examples are likeliest."""
+    if not usual.naming or not (folds := sampled(folds)):
+        return usual
+    compared = [fold.compare(usual.weights, subspaces=usual.subspaces) for fold in folds]
 
     def loss(step: float) -> float:
-        trial = replace(metric, naming=usual * step)
+        metric = replace(usual, naming=usual.naming * step)
         surprise = np.zeros(len(TEMPERATURES[::3]))
-        for fold, each, objected in zip(folds, compared, objections, strict=True):
-            votes = tally(trial, fold, each, objected)
+        for fold, each in zip(folds, compared, strict=True):
+            votes = tally(metric, fold, each)
             truth = votes.labels == fold.queries.labels[:, None]
-            surprise += _surprise(np.sort(votes.distances), truth, 1 + DILUTION * trial.naming)
+            surprise += _surprise(np.sort(votes.distances), truth, 1 + DILUTION * metric.naming)
         return float(surprise.min() + PRIOR * np.log(step) ** 2)
 
-    return replace(metric, naming=usual * min(STEPS.tolist(), key=loss))
+    return replace(usual, naming=usual.naming * min(STEPS.tolist(), key=loss))
 
 
 def _surprise(distances: Array, truth: Array, dilution: float) -> Array:

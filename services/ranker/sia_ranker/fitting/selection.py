@@ -76,7 +76,8 @@ def choose(usual: Metric, folds: Sequence[Fold]) -> Choice:
     trees = [weighted(tree_weights(pairs.tree(each)) or usual.weights) for each in PRUNINGS]
     best = weighted(usual.weights).unless_beaten_by(max(trees, key=attrgetter("accuracy")))
 
-    singles = {name: weighted({name: 1.0}) for name in names}
+    alone = replace(usual, naming=0.0)
+    singles = {name: _Result.of(replace(alone, weights={name: 1.0}), compared) for name in names}
     best = _no_worse_than_any(singles, best, weighted)
 
     best = best.unless_beaten_by(_Result.of(replace(best.metric, pull=LOOSE_PULL), compared))

@@ -13,10 +13,9 @@ from sia_ranker.space.distances import Array
 BATCH = 256
 
 
-def tally(
-    metric: Metric, fold: Fold, compared: Comparisons, objections: Array | None = None
-) -> Tally:
-    labels, to_prototypes = fold.index.examples.labels, metric.to_prototypes(compared, objections)
+def tally(metric: Metric, fold: Fold, compared: Comparisons) -> Tally:
+    labels = fold.index.examples.labels
+    to_prototypes = metric.to_prototypes(compared, fold.objections if metric.naming else None)
     pulled = metric.pulled(metric.to_examples(compared), to_prototypes, labels)
     return average_retrieval_rank(pulled, labels)
 
@@ -33,9 +32,7 @@ def try_out(metric: Metric, folds: Iterable[Fold]) -> Array:
 
 def _trials(metric: Metric, fold: Fold) -> Array:
     compared = fold.compare(metric.weights, subspaces=metric.subspaces)
-    names = fold.names if metric.naming else None
-    objections = names.objections(fold.images) if names else None
-    votes, cosines = tally(metric, fold, compared, objections), metric.cosines(compared)
+    votes, cosines = tally(metric, fold, compared), metric.cosines(compared)
     truth, nearest = fold.queries.labels[:, None], np.sort(votes.distances)[:, :NEAREST]
     foreign = fold.index.examples.labels != truth
 
@@ -53,7 +50,7 @@ def _trials(metric: Metric, fold: Fold) -> Array:
     others = np.sort(np.where(votes.labels == truth, np.inf, votes.distances))
     trials["foreign_sureness"] = sureness(others.clip(max=2))
     trials["misfit"] = np.nan
-    if names:
+    if metric.naming and (names := fold.names):
         misfits = names.misfits(fold.images, trials["winner"])
         trials["misfit"] = np.where(names.trusted[trials["winner"]], misfits, np.nan)
     return trials

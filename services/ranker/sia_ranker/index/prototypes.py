@@ -57,6 +57,12 @@ class Prototypes:
             np.zeros((0, 2 * length), np.int32),
         )
 
+    @classmethod
+    def blank(cls, length: int) -> Self:
+        """With no concept, and no examples to learn a whitening from."""
+        plain = Whitening(np.zeros(length, np.float32), np.eye(length, dtype=np.float32))
+        return cls.empty(plain, np.empty((0, length), np.float32), np.empty(0, np.intp))
+
     def moved(self, rows: Array, labels: Array, concepts: int, sign: int = 1) -> Self:
         """With these examples added, or with a sign of -1 taken away."""
         more = (0, concepts - len(self.sizes))

@@ -17,7 +17,7 @@ from sia_shared.domain.descriptors import LOGIT_BIAS, LOGIT_SCALE, NAMING
 
 HALF_TRUSTED = 4.0
 """A name counts half if another fits its concept's prototype better by so much."""
-SHORTFALL, SURPRISE = 0.065, 0.13
+SHORTFALL, SURPRISE = 0.065, 0.2
 """The familiarity lost for each unit that a name fits worse than usual, and that rivals gain."""
 BLOCK = 512
 

@@ -32,9 +32,5 @@ class Whitening:
         centre = means.sum(axis=0) / (len(means) + 1)
         return cls(centre * CENTRING.get(name, 0 if is_learned(name) else 1), matrix)
 
-    @classmethod
-    def none(cls, length: int) -> Self:
-        return cls(np.zeros(length, np.float32), np.eye(length, dtype=np.float32))
-
     def __call__(self, rows: Array) -> Array:
         return unit((rows - self.centre) @ self.matrix)
