@@ -1,5 +1,6 @@
 """Probabilities and the limits of each verdict, learned from held-out examples alone."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -41,12 +42,16 @@ COPIES = (0.05, 0.2)
 """Recompressing, resizing or trimming a photo moves it up to the second of these distances."""
 DILUTION = 11
 """Names spread the distances apart, by this much for each unit of their weight."""
-GIVEN = 1.8
+STRICTER = 1.8
+"""Names tell strangers apart so well that it pays to give up this many times more own images."""
 FEW = 12
 """Fewer trials than this say little of a collection."""
-USUAL_DISTANCE, MARGIN, STEEPNESS = 0.45, 0.1, 6.0
-"""An image this margin farther from a concept than its own usually are is as likely of an untaught
-one. The log odds of that rise so steeply with distance."""
+MARGIN, STEEPNESS = 0.25, 2.5
+"""An image whose distance exceeds the usual one by this margin, in logarithms, is as likely of an
+untaught concept as of the taught one. The log odds of that rise so steeply."""
+USUAL_DISTANCE = 0.45
+UNSCALED_DISTANCE = 0.15
+"""The usual distance until two concepts have examples, and so give distances their scale."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,7 @@ class Calibration:
 
     def odds_of_untaught(self, distance: float) -> float:
         """The log odds that an image so far from a taught concept is of an untaught one."""
-        return STEEPNESS * (distance - self.usual - MARGIN)
+        return STEEPNESS * (math.log(max(distance, 1e-6) / self.usual) - MARGIN)
 
 
 def least_by_name(precision: float) -> float:
@@ -147,19 +152,28 @@ def calibrate(trials: Array, precision: float, metric: Metric) -> Calibration:
     standing = (familiar - own["misfit"])[~np.isnan(own["misfit"])]
     softmax = fit_softmax(own["distances"], own["right"], farthest, 1 + DILUTION * metric.naming)
     least = least_probability(softmax(own["distances"])[:, 0], own["right"], precision)
+    presumed = USUAL_DISTANCE if trials["foreign_example"].any() else UNSCALED_DISTANCE
     return Calibration(
         softmax=softmax,
         least_cosine=least_cosine,
         least_familiarity=least_familiarity,
-        least_standing=limit(standing, GIVEN * given_up) if len(standing) >= FEW else -np.inf,
+        least_standing=_least_standing(standing, STRICTER * given_up),
         # The first examples of a concept must not make its name harder to match.
         least_probability=(
-            min(least, least_by_name(precision)) if metric.naming and len(own) < FEW else least
+            min(least, least_by_name(precision)) if metric.naming and len(own) < 3 * FEW else least
         ),
         precision=precision,
         copy=float(np.clip(floor(trials["foreign_example"], 0.02), *COPIES)),
-        usual=float(np.median([*nearest, *[USUAL_DISTANCE] * 3])),
+        usual=max(float(np.median([*nearest, *[presumed] * 5])), COPIES[0]),
     )
+
+
+def _least_standing(standing: Array, share: float) -> float:
+    """Names vary more from photo to photo than distances do, so this limit leaves more room."""
+    if len(standing) < FEW:
+        return -np.inf
+    room = 2 * ROOM * (1 + FEW / len(standing))
+    return min(floor(standing, share), float(np.median(standing)) - room)
 
 
 def fit_softmax(distances: Array, right: Array, farthest: float, dilution: float) -> Softmax:

@@ -8,7 +8,7 @@ import numpy as np
 from sia_ranker.answering.hierarchy import Hierarchy
 from sia_ranker.index.index import Index
 from sia_ranker.names.table import NO_FIT, Names, fits, together
-from sia_ranker.names.taught import TaughtNames
+from sia_ranker.names.taught import HALF_TRUSTED, TaughtNames
 from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import Array
 
@@ -16,8 +16,9 @@ HANDICAP = 5.0
 """Taken off the fit of a rival or a general concept: a photo more likely shows one of ours."""
 SHARPNESS = 1.25
 """SigLIP 2 was trained to judge one text at a time, which leaves it too modest among several."""
-USUAL_LEAD = -2.0
-"""The lead of other names over a good name, on its own examples. What exceeds it is forgiven."""
+FAIR_LEAD, OVERRULED_LEAD = -0.5, -2.5
+"""Other names' lead on a concept's own examples is forgiven down to the first of these if its name
+is trusted. If not, it is forgiven down to the second, and so the examples decide."""
 UNSURE = 3.0
 """Of a lead on one example or few, this much over their number plus one may be chance."""
 LISTED = 32
@@ -78,8 +79,10 @@ class Outsiders:
             trusted = float(together(own[self.taught.trusted & allowed]))
         shares = _softmax(np.array([trusted, groups[0], groups[1] - HANDICAP, 0]))
         if vouched:
-            leads = self._leads(groups - own[vouched.winner], vouched.winner)
-            odds = leads + vouched.odds + np.log(max(vouched.share, 1e-6)) - (0, HANDICAP)
+            odds = np.full(2, -np.inf)
+            if vouched.names_count:
+                odds = self._leads(groups - max(own[vouched.winner], 0), vouched.winner)
+                odds += vouched.odds + np.log(max(vouched.share, 1e-6)) - (0, HANDICAP)
             near = _softmax(np.array([0, *odds, -np.inf]))
             shares = (1 - vouched.far) * near + vouched.far * shares
         return Chances(
@@ -119,11 +122,17 @@ class Outsiders:
         if winner not in self._usual:
             prototype = self.taught.prototypes[winner]
             groups = self._untaught(prototype, ())[1], self._rivals(prototype)
-            own = self._own(prototype)[winner]
+            own = max(self._own(prototype)[winner], 0)
             self._usual[winner] = np.array([together(each) - own for each in groups])
-        excess = np.maximum(self._usual[winner] - USUAL_LEAD, 0)
-        forgiven = np.maximum(excess - UNSURE / (self.taught.sizes[winner] + 1), 0)
-        return np.asarray(leads - forgiven)
+        usual, size = self._usual[winner], self.taught.sizes[winner]
+        excess = np.maximum(
+            usual - (FAIR_LEAD if self.taught.trusted[winner] else OVERRULED_LEAD), 0
+        )
+        forgiven = np.maximum(excess - UNSURE / (size + 1), 0)
+        # The worse a name does on its examples, the less it means that it does worse than that.
+        with np.errstate(invalid="ignore"):
+            beyond = np.nan_to_num(leads - usual) * (1 - 1 / (1 + forgiven / HALF_TRUSTED))
+        return np.asarray(leads - forgiven - beyond)
 
 
 def _scores(fits: Array) -> Array:

@@ -70,6 +70,7 @@ class Judge:
             fitting = self.limits.is_familiar(familiar, ballot.misfit)
             familiar -= ballot.misfit or 0
             likely = votes[0].probability >= self.limits.least_probability
+            likely &= sum(p for _, p in chances.untaught) <= 1 - self.limits.least_by_name
 
         verdict: Verdict = "unknown"
         concept, confidence = None, 0.0

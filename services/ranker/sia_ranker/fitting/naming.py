@@ -73,7 +73,8 @@ def reweighted(usual: Metric, folds: Sequence[Fold]) -> Metric:
             surprise += _surprise(np.sort(votes.distances), truth, 1 + DILUTION * metric.naming)
         return float(surprise.min() + PRIOR * np.log(step) ** 2)
 
-    return replace(usual, naming=usual.naming * min(STEPS.tolist(), key=loss))
+    steps = STEPS[STEPS * usual.naming <= USUAL_WEIGHT].tolist()
+    return replace(usual, naming=usual.naming * min(steps, key=loss))
 
 
 def _surprise(distances: Array, truth: Array, dilution: float) -> Array:

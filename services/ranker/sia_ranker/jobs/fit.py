@@ -63,7 +63,9 @@ def discover_groups(_: work.Discover, job: Job) -> Outcome:
     ]
     # A rejected image is as strange as can be, whatever the machine thought of it.
     familiarity = [-np.inf if r.whole.reviewed else r.whole.answer.familiarity for r, _ in pool]
-    found = discover([v for _, v in pool], familiarity, [_words(r) for r, _ in pool], PROFILES[profile])
+    found = discover(
+        [v for _, v in pool], familiarity, [_words(r) for r, _ in pool], PROFILES[profile]
+    )
     groups = (
         Group(
             id=f"{job.id}-{number}",
