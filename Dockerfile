@@ -17,7 +17,7 @@ ENV PATH=/opt/sia/bin:$PATH \
     SIA_CACHE=/home/sia/cache
 USER sia
 
-ARG PROFILE=fast
+ARG PROFILE=balanced
 # Naming a Redis, which is not contacted, keeps this from installing a server into the image.
 RUN SIA_REDIS_URL=redis://redis sia prefetch --profile "$PROFILE" && rm -rf /home/sia/.cache
 

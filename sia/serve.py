@@ -3,7 +3,7 @@
 import os
 import signal
 import socket
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -28,17 +28,19 @@ def worker(service: str, settings: Settings, processes: int) -> None:
     serve(service, settings, quick, slow, processes)
 
 
-def downloads(
-    settings: Settings, models: Sequence[str]
-) -> Iterator[tuple[str, Callable[[], object]]]:
-    """What workers would otherwise fetch or compile on first use, each with its description."""
+def prefetch(
+    settings: Settings, models: Sequence[str], report: Callable[[str, int, int], object]
+) -> None:
+    """Fetch and compile what workers otherwise would on first use.
+
+    `report` is told of the model being downloaded, its bytes so far, and its bytes in all.
+    """
     _confine(settings)
     from sia_extractor import learned
 
     for model in models:
-        if not learned.ready(model):
-            yield f"Fetching and building the {model} model", partial(learned.prepare, model)
-    yield "Compiling the descriptors", partial(_handlers, "extractor", "extract")
+        learned.prepare(model, partial(report, model))
+    _handlers("extractor", "extract")
 
 
 def _handlers(service: str, queue: str) -> Any:

@@ -19,6 +19,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("sia"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("sia"))
+    models: Path | None = None
     url: str | None = None
     api_key: SecretStr | None = None
     collection: str | None = None

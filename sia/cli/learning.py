@@ -20,7 +20,7 @@ Labels = Annotated[
 def learn(
     name: options.Name,
     folder: Annotated[Path | None, typer.Argument(help="A folder a concept.")] = None,
-    profile: Annotated[Profile | None, typer.Option(help="fast, for a new collection.")] = None,
+    profile: Annotated[Profile | None, typer.Option(help="balanced, for a new collection.")] = None,
     ontology: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A vocabulary: OWL, SKOS or CSV.")
     ] = None,
@@ -41,9 +41,16 @@ def learn(
         list[str] | None,
         typer.Option(metavar="DESCRIPTOR=N", help="Strengthen one, or silence it with 0."),
     ] = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A model of your own in SIA_MODELS, or none."),
+    ] = None,
+    wait: Annotated[
+        bool, typer.Option(help="Until all names of a large vocabulary are encoded.")
+    ] = True,
     json: options.Json = False,
 ) -> None:
-    """Make a collection from example photos, or add to one. Its settings are remembered."""
+    """Make a collection from photos, names or both, or add to one. Settings are remembered."""
     from sia.cli import reports
     from sia.cli.inputs import Inputs
     from sia.client.base import opened
@@ -56,7 +63,9 @@ def learn(
     given = {"wordnet": wordnet, "language": language, "precision": precision}
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     overrides, factors = options.pairs(override, "FOLDER=CONCEPT"), _factors(factor)
-    with options.connect() as client:
+    if model:
+        changes["models"] = tuple(dict.fromkeys(each for each in model if each != "none"))
+    with options.connect(follow=True) as client:
         if not (inputs or ontology):
             client.collection(name)  # with nothing to learn from, a mistyped name makes nothing
         before = client.configure(name, profile=profile).settings
@@ -70,6 +79,7 @@ def learn(
                 ontology=ontology,
                 settings=changes,
                 each=each,
+                wait=wait,
             )
         if json:
             terminal.json(learned)

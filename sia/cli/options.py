@@ -1,6 +1,7 @@
 """Options that several commands share, and the client that they all speak through."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -35,12 +36,28 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
-def connect() -> AbstractContextManager["Client"]:
-    """The gateway at SIA_URL, or else the system of SIA_HOME."""
+@contextmanager
+def connect(*, follow: bool = False) -> Iterator["Client"]:
+    """The gateway at SIA_URL, or else the system of SIA_HOME.
+
+    Its downloads are reported meanwhile, and with `follow` its long work on collections too.
+    """
     import sia
+    from sia.cli.following import following
     from sia_shared import settings
 
-    return sia.Client() if settings.load().url else sia.local()
+    with sia.Client() if settings.load().url else sia.local() as client, following(client, follow):
+        yield client
+
+
+def temporary() -> bool:
+    """Whether the system that `connect` has reached stops once no command is using it."""
+    from sia.system.home import Home
+    from sia_shared import settings
+
+    current = settings.load()
+    running = None if current.url else Home(current.home).running()
+    return bool(running and running.temporary)
 
 
 def pairs(given: list[str] | None, form: str) -> list[tuple[str, str]]:

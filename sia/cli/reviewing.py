@@ -1,6 +1,7 @@
 """`sia search`, `correct`, `region`, `template`, `words` and `discover`."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -26,6 +27,15 @@ Field = Literal["agents", "objects", "relations", "time", "place", "activity", "
 def search(
     query: Annotated[list[str] | None, typer.Argument(help="Such as: terrier size:small")] = None,
     collection: options.Collection = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Find photos that show this.")
+    ] = None,
+    wait: Annotated[
+        bool | None,
+        typer.Option(
+            help="For photos that --text cannot compare yet. By default, unless `sia up`."
+        ),
+    ] = None,
     image: Annotated[Path | None, typer.Option(help="Find photos like this one.")] = None,
     like: Images = None,
     unlike: Images = None,
@@ -36,7 +46,7 @@ def search(
         bool, typer.Option("--review", help="Unreviewed only, those that teach most first.")
     ] = False,
     limit: Annotated[
-        int | None, typer.Option(min=1, help="By default all, or 20 by likeness or for review.")
+        int | None, typer.Option(min=1, help="By default all, or 20 if they are ranked.")
     ] = None,
     format: options.Format = "table",
     output: options.Output = None,
@@ -45,21 +55,25 @@ def search(
     from sia import outputs
     from sia.files import Outcome
 
-    text, by_likeness = " ".join(query or ()), bool(image or like or unlike)
-    most = limit or (20 if by_likeness or review else None)
-    with options.connect() as client:
-        if by_likeness:
+    terms, by_likeness = " ".join(query or ()), bool(image or like or unlike)
+    if text is not None and (by_likeness or review):
+        raise BadInput("--text goes with a query, but not with --image, --like or --review")
+    most = limit or (20 if text or by_likeness or review else None)
+    with options.connect(follow=text is not None) as client:
+        if text is not None:
+            found = _in_words(client, text, collection, terms, wait)
+        elif by_likeness:
             good, bad = (
                 [_id(client, e, collection) for e in each or ()] for each in (like, unlike)
             )
             hits = client.similar(
-                image or b"", collection, like=good, unlike=bad, by=by, query=text
+                image or b"", collection, like=good, unlike=bad, by=by, query=terms
             )
             found = (annotation for annotation, _ in hits)
         else:
             order: Literal["review", "oldest"] = "review" if review else "oldest"
-            pages = client.search(text, collection, order=order, page_size=min(most or 500, 500))
-            found = (annotation for annotation in pages)
+            pages = client.search(terms, collection, order=order, page_size=min(most or 500, 500))
+            found = pages
         outcomes = (Outcome(each.file, None, each) for each in islice(found, most))
         failed = outputs.write(outcomes, format, output, mpeg7=lambda a: client.mpeg7(a.id))
     raise typer.Exit(1 if failed else 0)
@@ -178,6 +192,22 @@ def discover(
     )
     terminal.table(("Group", "Images", "Cohesion", "Typical"), rows)
     return terminal.note("Make one a concept with: sia discover --group GROUP --name NAME")
+
+
+def _in_words(
+    client: "Client", text: str, collection: str | None, query: str, wait: bool | None
+) -> Iterator["Annotation"]:
+    # A system that stops with this command would never get to the remaining photos.
+    wait = options.temporary() if wait is None else wait
+    ranking = client.search_text(text, collection, query=query, wait=wait)
+    if ranking.pending and wait:
+        terminal.note(f"Not compared, since they are new or unreadable: {ranking.pending:,} photos")
+    elif ranking.pending:
+        terminal.note(
+            f"Still to come, after their second look: {ranking.pending:,} photos. "
+            "Search again later, or give --wait."
+        )
+    return (annotation for annotation, _ in ranking)
 
 
 def _id(client: "Client", image: str, collection: str | None) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from sia.cli import options, terminal
-from sia_shared.domain.descriptors import CLASSIC, PROFILES, Profile
+from sia_shared.domain.descriptors import CLASSIC, DEFAULT_PROFILE, PROFILES, Profile, knows_names
 
 commands = typer.Typer()
 keys = typer.Typer()
@@ -72,14 +72,19 @@ def serve(
 
 @commands.command(rich_help_panel=PANEL)
 def prefetch(
-    profile: Annotated[Profile, typer.Option(help="The largest that will be used.")] = "fast",
+    profile: Annotated[
+        Profile, typer.Option(help="The largest that will be used.")
+    ] = DEFAULT_PROFILE,
     regions: Annotated[bool, typer.Option(help="The model that finds regions.")] = True,
+    text: Annotated[bool, typer.Option(help="The model that reads names, 1.2 GB.")] = True,
 ) -> None:
     """Fetch and build now what would be on first use, for a host that will be offline."""
     from sia_shared import settings
 
     models = [name for name in PROFILES[profile] if name not in CLASSIC]
-    fetch([*models, "regions"] if regions and models else models)
+    models += ["regions"] if regions and models else []
+    models += ["text"] if text and knows_names(profile) else []
+    fetch(models)
     terminal.say(f"Everything is in {settings.load().cache}")
 
 
@@ -143,17 +148,18 @@ def revoke(name: str) -> None:
 
 def fetch(models: Sequence[str]) -> None:
     from sia import serve as services
+    from sia.cli.following import Notes
     from sia.system import redis
     from sia_shared import settings
+    from sia_shared.wire.api import Progress
 
     current = settings.load()
     if current.redis_url is None and not redis.find(current.cache):
         terminal.note("Installing Valkey, a Redis server, from conda-forge")
         redis.obtain(current.cache)
-    for doing, step in services.downloads(current, models):
-        terminal.note(doing)
-        with terminal.progress(""):
-            step()
+    note = Notes()
+    with terminal.progress("Preparing the models and the descriptors"):
+        services.prefetch(current, models, lambda *state: note(Progress.of_download(*state)))
 
 
 def _cores() -> int:

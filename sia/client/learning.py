@@ -38,11 +38,13 @@ class Learning(Base):
         ontology: PathLike | None = None,
         settings: Mapping[str, Any] | None = None,
         each: Callable[[Sent], object] = _warn,
+        wait: bool = True,
     ) -> Learned:
-        """Make or extend a collection from a folder a concept, and fit it.
+        """Make or extend a collection from a folder a concept, a vocabulary or both, and fit it.
 
         `settings` are as for `configure`, and are taken back if learning fails. `each` is told of
-        every photo as it ends; by default, one that fails gives a warning.
+        every photo as it ends; by default, one that fails gives a warning. Without `wait`, this
+        returns while a large vocabulary's names are still being encoded.
         """
         before = self.configure(name, profile=profile)
         try:
@@ -57,6 +59,8 @@ class Learning(Base):
                 with suppress(Forbidden):
                     self.delete_collection(name)  # nothing but its name was ever stored
             raise
+        if learned.encoding and wait:
+            learned = result_of(self._http.finish(learned.encoding), Learned)
         if loaded and learned.vocabulary:
             removed = (*loaded.removed, *learned.vocabulary.removed)
             return replace(learned, vocabulary=replace(learned.vocabulary, removed=removed))
@@ -127,7 +131,7 @@ class Learning(Base):
         each: Callable[[Sent], object] = _warn,
     ) -> Evaluation:
         """Score a collection on photos in a folder a concept. Stores and teaches nothing."""
-        params = {"profile": self.collection(name).profile}
+        params = {"collection": self.collection(name).name}
         trials = []
         for sent in Sender(self._http, route("descriptions"), params, self._window).send(
             photos_in(photos)

@@ -7,12 +7,16 @@ from sia.client.base import Base, PathLike, opened
 from sia.client.transport import route
 from sia.outputs.disk import write_stream
 from sia_shared.wire import archive
-from sia_shared.wire.api import Collection, Job, Jobs, Key, Role, Status
+from sia_shared.wire.api import Collection, Job, Jobs, Key, Progress, Role, Status
 
 
 class Operating(Base):
     def status(self) -> Status:
         return self._http.call(Status, "GET", route("status"))
+
+    def progress(self) -> list[Progress]:
+        """The downloads, and the long work on collections, that are under way."""
+        return self._http.call(list[Progress], "GET", route("progress"))
 
     def job(self, id: str) -> Job:
         return self._http.call(Job, "GET", route("jobs", id))

@@ -1,11 +1,25 @@
 """Finding stored annotations. Results are fetched a page at a time, as they are asked for."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from sia.client.base import Base, PathLike, box_text, opened
+from sia.client.transport import route
 from sia_shared.domain.annotation import Annotation, Box
-from sia_shared.wire.api import Order, Page
+from sia_shared.errors import Unavailable
+from sia_shared.wire.api import Order, Page, Progress
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Annotations with their scores, best first. `pending` images could not be compared yet."""
+
+    hits: Iterator[tuple[Annotation, float]]
+    pending: int
+
+    def __iter__(self) -> Iterator[tuple[Annotation, float]]:
+        return self.hits
 
 
 class Searching(Base):
@@ -43,6 +57,41 @@ class Searching(Base):
         params = {"like": list(like), "unlike": list(unlike), "by": by, "box": box_text(box)}
         with opened(image) as content:
             page = self._http.call(Page, "POST", path, params=paging | params, content=content)
+        yield from self._scored(page, path, paging)
+
+    def search_text(
+        self,
+        text: str,
+        collection: str | None = None,
+        *,
+        query: str = "",
+        wait: bool = False,
+        page_size: int = 50,
+    ) -> Ranking:
+        """Of the annotations that match `query`, those whose images best fit the words.
+
+        Images that have had no second look get one as bulk work. With `wait` they are included.
+        """
+        path, paging = self._in(collection, "similar"), {"q": query, "limit": page_size}
+        page = self._first_page(path, paging | {"text": text})
+        if wait and page.looking:
+            self._http.finish(page.looking)
+            page = self._first_page(path, paging | {"text": text})
+        return Ranking(self._scored(page, path, paging), page.pending or 0)
+
+    def _first_page(self, path: str, params: dict[str, Any]) -> Page:
+        """Ask until the gateway answers, for as long as a download explains why it does not."""
+        while True:
+            try:
+                return self._http.call(Page, "POST", path, params=params)
+            except Unavailable:
+                under_way = self._http.call(list[Progress], "GET", route("progress"))
+                if all(each.collection for each in under_way):
+                    raise
+
+    def _scored(
+        self, page: Page, path: str, paging: dict[str, Any]
+    ) -> Iterator[tuple[Annotation, float]]:
         while True:
             yield from zip(page.annotations, page.scores or (), strict=True)
             if page.cursor is None:

@@ -72,6 +72,10 @@ class Transport:
             raise error
         return job
 
+    def finish(self, id: str) -> Job:
+        """Wait until a job that is under way is done. One that fails raises its error."""
+        return self.run("GET", route("jobs", id))
+
     def wait(self, jobs: Sequence[Job]) -> list[Job]:
         latest = {job.id: job for job in jobs}
         while waiting := [id for id, job in latest.items() if not job.ended]:

@@ -1,6 +1,7 @@
 """Which descriptors exist, how each is stored and compared, and which a profile uses."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,7 +34,7 @@ class _Descriptors(dict[str, Descriptor]):
         if not (found := _OWN.fullmatch(name)):
             raise KeyError(name)
         model, version, length = found.groups()
-        return Descriptor(name, model, "learned", int(length), "<f2", "cosine", version)
+        return Descriptor(name, f"Model-{model}", "learned", int(length), "<f2", "cosine", version)
 
 
 DESCRIPTORS = _Descriptors(
@@ -59,6 +60,7 @@ PROFILES: dict[Profile, tuple[str, ...]] = {
     "balanced": (*CLASSIC, "vit", "siglip"),
     "accurate": (*CLASSIC, "vit", "dino", "siglip"),
 }
+DEFAULT_PROFILE: Profile = "balanced"
 SECOND_LOOK: dict[Profile, tuple[str, ...]] = {"balanced": ("siglip",)}
 """What an upload is described with only if the other descriptors leave doubt."""
 
@@ -72,6 +74,24 @@ LOGIT_SCALE, LOGIT_BIAS = 112.6689, -16.771725
 LONGEST_OWN = 4096
 _MODEL = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _OWN = re.compile(rf"({_MODEL.pattern})@([0-9a-f]{{8}})-([1-9][0-9]{{0,3}})")
+
+
+def first_look(profile: Profile) -> tuple[str, ...]:
+    """The descriptors that every upload gets."""
+    return tuple(name for name in PROFILES[profile] if name not in SECOND_LOOK.get(profile, ()))
+
+
+def knows_names(profile: Profile) -> bool:
+    """Whether the profile can compare images with texts."""
+    return NAMING in PROFILES[profile]
+
+
+def how_to_get_names(collection: str, profile: Profile) -> str:
+    """What to tell someone who has asked a profile without names for something that needs them."""
+    return (
+        f"the {profile} profile cannot compare photos with words; balanced and accurate can: "
+        f"run `sia learn {shlex.quote(collection)} --profile balanced`"
+    )
 
 
 def own_name(model: str, digest: str, length: int) -> str:

@@ -107,6 +107,8 @@ class CollectionSettings:
     overrides: dict[Text, Text] = field(default_factory=dict)
     retention_days: Annotated[float, Gt(0), Le(36_500)] | None = None
     keep_gps: bool = False
+    models: Annotated[tuple[Annotated[str, Len(1, 64)], ...], Len(0, 8)] = ()
+    """The names of the operator's own models that join the profile's descriptors."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,10 +125,14 @@ class Collection:
 
 @dataclass(frozen=True, kw_only=True)
 class Learned:
-    """What the last fit found. `fit` is null while a collection has no examples."""
+    """What the last fit found. `fit` is null while a collection has nothing to answer from.
+
+    `encoding` is the job that goes on encoding a large vocabulary's names, and then fits again.
+    """
 
     vocabulary: VocabularyReport | None = None
     fit: FitReport | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -224,6 +230,26 @@ class Key:
     name: str
     role: Role
     token: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """How far a long piece of work has come. A download is of no one `collection`."""
+
+    doing: str
+    done: int
+    total: int
+    unit: str
+    collection: str | None = None
+
+    @staticmethod
+    def of_download(model: str, done: int, total: int) -> "Progress":
+        """`done` and `total` count bytes."""
+        doing = f"Downloading the {model} model"
+        return Progress(doing=doing, done=round(done / 1e6), total=round(total / 1e6), unit="MB")
+
+    def __str__(self) -> str:
+        return f"{self.doing}: {self.done:,} of {self.total:,} {self.unit}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ import owlready2
 
 from sia_annotator.vocabulary.graph import OWL, RDF, RDFS, SKOS, legal_iri
 from sia_annotator.vocabulary.rdf import NAME, REPLACED_BY, WORDNET_GLOSS
-from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.domain.descriptors import DESCRIPTORS, Descriptor
 from sia_shared.domain.taxonomy import Concept, Taxonomy, local_name
 from sia_shared.domain.vectors import Vectors
 from sia_shared.formats.xmltext import xml_text
@@ -95,11 +95,15 @@ def _add_schema(ontology: _Ontology) -> None:
     for name in ("TextDescription", "VisualTextDescription"):
         _subclass(ontology, name)
     for descriptor in DESCRIPTORS.values():
-        kind = _subclass(
-            ontology, "LowLevelDescription", descriptor.family.title(), descriptor.title
-        )
-        ontology.declare(f"{DESCRIPTIONS}has{descriptor.title}", "ObjectProperty")
-        ontology.link(f"{DESCRIPTIONS}has{descriptor.title}", f"{RDFS}range", kind)
+        _add_descriptor(ontology, descriptor)
+
+
+def _add_descriptor(ontology: _Ontology, descriptor: Descriptor) -> None:
+    """Declares its class and its property, unless that has been done."""
+    if ontology.declare(has := f"{DESCRIPTIONS}has{descriptor.title}", "ObjectProperty"):
+        family = descriptor.family.title()
+        kind = _subclass(ontology, "LowLevelDescription", family, descriptor.title)
+        ontology.link(has, f"{RDFS}range", kind)
 
 
 def _subclass(ontology: _Ontology, *names: str) -> str:
@@ -177,6 +181,7 @@ def _add_example(ontology: _Ontology, example: Individual, taxonomy: Taxonomy) -
         ontology.link(iri, property, value)
     for name, vector in example.vectors.items():
         descriptor, node = DESCRIPTORS[name], f"{iri}:{name}"
+        _add_descriptor(ontology, descriptor)
         plain_view = vector.reshape(-1)[: descriptor.length]
         ontology.declare(node, "NamedIndividual")
         ontology.link(node, TYPE, DESCRIPTIONS + descriptor.title)

@@ -103,13 +103,19 @@ def model(descriptor: str) -> Model:
     if (found := Model(name)).descriptor != descriptor:
         raise Conflict(
             f"the model {name} has changed since the collection learned with it: "
-            f"put the old files back, or run `sia learn` on it with `--model {name}`"
+            "put the old files back, or run `sia learn` on it again"
         )
     return found
 
 
+def current(name: str) -> str:
+    """The descriptor that a model's files give as they are now. Trying them reports any fault."""
+    return Model(name).descriptor
+
+
 def _file(name: str, suffix: str) -> Path:
-    folder = settings.load().home / "models"
+    configured = settings.load()
+    folder = (configured.models or configured.home / "models").expanduser()
     if not (path := folder / f"{descriptors.check_own(name)}{suffix}").is_file():
         present = ", ".join(sorted(each.stem for each in folder.glob("*.onnx"))) or "none"
         raise BadInput(f"the extractor has no {path.name} in {folder} (its models: {present})")

@@ -12,8 +12,10 @@ import { loading, toast } from "../ui/states.js";
 import { counted, number, sentence } from "../ui/words.js";
 
 const PROFILES = {
-  fast: "The classic descriptors and a small network. Right for most uses.",
-  accurate: "Adds a larger network: fewer mistakes, but slower.",
+  balanced:
+    "Knows concepts by their names too, and takes a second look at doubtful photos. Right for most uses.",
+  accurate: "Every network looks at every photo: the fewest mistakes, but slower.",
+  fast: "One small network, and examples alone. The quickest to download and to answer.",
   classic: "Colour and texture only. Downloads no model.",
 };
 const VOCABULARY = /\.(owl|owx|rdf|xml|ttl|nt|jsonld|csv)$/i;
@@ -138,7 +140,7 @@ export async function learn({ collection, signal }) {
 
 function profiles() {
   const radio = (value) =>
-    h("input", { type: "radio", name: "profile", value, checked: value === "fast" });
+    h("input", { type: "radio", name: "profile", value, checked: value === "balanced" });
   const options = Object.entries(PROFILES).map(([value, hint]) =>
     option(radio(value), sentence(value), hint),
   );
