@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from sia.cli import terminal
+from sia import terminal
 from sia_shared.errors import SiaError
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sia.cli.terminal import percent, say, table
+from sia.terminal import percent, say, table
 from sia_shared.wire.api import Learned, Node
 from sia_shared.wire.reports import Evaluation, FitReport
 from sia_shared.wire.semantics import FolderProblem, VocabularyReport
@@ -43,6 +43,7 @@ def evaluation(found: Evaluation) -> None:
 
 
 def _vocabulary(report: VocabularyReport) -> None:
+    _section("The vocabulary:", report.notes)
     # A folder that carries its own id has left nothing to check.
     matches = [each for each in report.wordnet if each.id not in each.folder]
     _section(

@@ -62,6 +62,16 @@ def test_a_messy_folder_is_learned_and_its_faults_reported(system, name, tmp_pat
     assert unicodedata.normalize("NFC", label) == "rosé 赤"
 
 
+def test_a_document_among_the_photos_is_named_and_never_uploaded(system, stripes, tmp_path):
+    folder = patterns.folder(tmp_path / "examples")
+    (folder / "red" / "invoice.pdf").write_bytes(b"%PDF-1.7")
+    sent = []
+    system.client.learn(stripes, folder, each=sent.append)
+    [refused] = [each for each in sent if each.error]
+    assert (refused.photo.file, refused.job) == ("red/invoice.pdf", None)
+    assert refused.error.startswith("PDF files are not supported")
+
+
 def test_learning_again_adds_only_what_is_new(system, stripes, tmp_path):
     sent, folder = [], patterns.folder(tmp_path / "examples", range(6), patterns.COLOURS)
     learned = system.client.learn(stripes, folder, each=sent.append)
@@ -114,7 +124,7 @@ def test_a_newer_vocabulary_keeps_examples_and_corrections(system, stripes):
     learned = system.client.load_ontology(stripes, VOCABULARY + b"mauve,colour,\n")
     assert learned.fit.examples == 19
     assert [each.folder for each in learned.vocabulary.unmatched] == ["blue"]
-    assert system.client.annotation(corrected.id).concept.path == ("colour", "warm", "red")
+    assert system.client.annotation(corrected.id).concept.path == (stripes, "colour", "warm", "red")
 
     removed = system.client.load_ontology(stripes, VOCABULARY).vocabulary.removed
     assert [each.label for each in removed] == ["mauve"]
