@@ -75,7 +75,8 @@ def learn(
             client.collection(name)  # with nothing to learn from, a mistyped name makes nothing
         before = client.configure(name, profile=profile).settings
         changes["overrides"] = before.overrides | dict(overrides)
-        changes["factors"] = before.factors | factors
+        dropped = set(before.models) - set(changes.get("models", before.models))
+        changes["factors"] = {n: f for n, f in before.factors.items() if n not in dropped} | factors
         with inputs.following("Learning") if inputs else terminal.progress("Learning") as each:
             learned = client.learn(
                 name,

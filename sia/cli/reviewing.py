@@ -189,9 +189,16 @@ def discover(
     if not groups:
         return terminal.note("No group of unfamiliar images was found.")
     rows = (
-        (each.id, each.size, f"{each.cohesion:.2f}", ", ".join(each.typical)) for each in groups
+        (
+            each.id,
+            each.size,
+            f"{each.cohesion:.2f}",
+            each.proposal.label if each.proposal else "-",
+            ", ".join(each.typical),
+        )
+        for each in groups
     )
-    terminal.table(("Group", "Images", "Cohesion", "Typical"), rows)
+    terminal.table(("Group", "Images", "Cohesion", "Perhaps", "Typical"), rows)
     return terminal.note("Make one a concept with: sia discover --group GROUP --name NAME")
 
 

@@ -14,6 +14,9 @@ Vectors = dict[str, NDArray[Any]]
 """By descriptor name. A classic vector is flat. A learned one has a row for each view of the
 image: the plain view first, and for an example perhaps mirrored or cropped ones after it."""
 
+TEXT_DTYPE = "<f2"
+"""How the vector of a text is stored."""
+
 
 def pack(vectors: Vectors) -> bytes:
     fields = {

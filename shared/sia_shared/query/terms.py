@@ -72,8 +72,18 @@ class Before:
     revision: int
 
 
-Query = AllOf | AnyOf | Not | Showing | Having | Written | FileIs | Taken | Added | Before
+@dataclass(frozen=True)
+class Looked:
+    """The whole image has had the second look, so that it can be compared with words."""
+
+
+Query = AllOf | AnyOf | Not | Showing | Having | Written | FileIs | Taken | Added | Before | Looked
 EVERYTHING = AllOf(())
+
+
+def unlooked(query: Query) -> Query:
+    """Those of a query's matches that have had no second look."""
+    return AllOf((query, Not(Looked())))
 
 
 def folded(text: str) -> str:

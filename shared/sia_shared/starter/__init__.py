@@ -1,11 +1,12 @@
 """The starter collection: dog breeds as vectors, read from the package and never copied."""
 
+from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
 
 import msgspec
 
-from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.descriptors import TEXT_RECIPE, Profile
 from sia_shared.domain.records import StoredExample
 from sia_shared.errors import BadInput
 
@@ -14,6 +15,7 @@ INSTALLED = "starter installed"
 """The fact that a database has had its starter."""
 PREFIX = "starter-"
 VECTORS = files(__package__) / "dogs.msgpack"
+TEXTS = files(__package__) / f"texts-{TEXT_RECIPE}.msgpack"
 
 
 def vocabulary() -> bytes:
@@ -34,11 +36,18 @@ def vectors() -> dict[str, bytes]:
     return {example.id: _packed()[example.file] for example in examples()}
 
 
-def check_profile(profile: Profile) -> None:
-    if profile == "accurate":
+@cache
+def texts() -> dict[str, bytes]:
+    """The vectors of its names and their rivals, by text, so that it needs no text model."""
+    return msgspec.msgpack.decode(TEXTS.read_bytes(), type=dict[str, bytes])
+
+
+def check_descriptors(profile: Profile | None, models: Collection[str] = ()) -> None:
+    """Refuse a profile, or models of the operator's, whose vectors the examples lack."""
+    if profile == "accurate" or models:
         raise BadInput(
-            f"{NAME} cannot use the accurate profile: its examples come as vectors, "
-            "without the photos that would have to be described again"
+            f"{NAME} cannot use {'further models' if models else 'the accurate profile'}: its "
+            "examples come as vectors, without the photos that would have to be described again"
         )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 import sqlalchemy as sa
 
-from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.descriptors import DEFAULT_PROFILE, NAMING, PROFILES, Profile, first_look
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import Conflict, NotFound
 from sia_shared.store import counters, schema
@@ -23,7 +23,7 @@ SERIAL_BITS = 40
 TAXONOMIES_KEPT = 16
 
 Standing = Literal["live", "being imported", "being deleted"]
-Document = Literal["vocabulary", "taxonomy", "learned"]
+Document = Literal["vocabulary", "taxonomy", "learned", "wordings"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class StoredCollection:
     importer: str | None = None
     """The job that imported it."""
     revision: int = 0
-    profile: Profile = "fast"
+    profile: Profile = DEFAULT_PROFILE
     settings: CollectionSettings = field(default_factory=CollectionSettings)
     starter: bool = False
     taxonomy: str | None = None
@@ -45,6 +45,23 @@ class StoredCollection:
     fitted: float = 0
     serial: int = 0
     """The last number given to one of its images, or to an image's new vectors."""
+    models: tuple[str, ...] = ()
+    """The descriptors of the operator's own models, in the versions that it was fitted with."""
+
+    @property
+    def descriptors(self) -> tuple[str, ...]:
+        """What each of its examples is described with."""
+        return (*PROFILES[self.profile], *self.models)
+
+    @property
+    def first_look(self) -> tuple[str, ...]:
+        """What each upload is described with."""
+        return (*first_look(self.profile), *self.models)
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        """What its annotations are compared by, in a search by example and in discovery."""
+        return tuple(name for name in self.descriptors if name != NAMING)
 
     @property
     def numbers(self) -> tuple[int, int]:

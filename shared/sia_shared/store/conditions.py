@@ -65,6 +65,8 @@ def on_images(collection: StoredCollection, image: Any, query: Query) -> Conditi
             return sa.and_(own, image.created.between(first, last))
         case terms.Before(revision):
             return sa.and_(image.revision < revision)
+        case terms.Looked():
+            return sa.and_(image.looked)
         case terms.FileIs(file):
             return sa.and_(image.file_key == fingerprint(collection.id, file), image.file == file)
         case terms.Written("file", text):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from sia_shared.domain import revise
-from sia_shared.domain.descriptors import PROFILES
 from sia_shared.domain.records import Record
 from sia_shared.domain.vectors import covers, unpack
 from sia_shared.errors import Changed, NotFound
@@ -13,7 +12,7 @@ from sia_shared.store.collections import StoredCollection, fits
 from sia_shared.store.database import Transaction
 from sia_shared.store.jobs import new_job
 from sia_shared.store.store import Store
-from sia_shared.wire.messages import FitCollection, Message, RankAgain
+from sia_shared.wire.messages import CompleteExamples, FitCollection, Message, RankAgain
 
 REFIT_DELAY = 1.0
 """Seconds that a refit waits, so that one serves a burst of feedback."""
@@ -51,10 +50,10 @@ def edit(
     store.examples.save(transaction, locked, added)
     store.examples.announce(transaction, locked, before.keys() ^ after.keys())
     refit_soon(store, transaction, locked)
-    if not all(covers(unpack(packed), PROFILES[locked.profile]) for _, packed in added):
-        return FitCollection(background=True)  # rankers cannot take up another profile's vectors
-    echoing = [record.id for record in new if revise.echoes(old[record.id], record)]
-    return RankAgain(echoing[0]) if echoing else None
+    echoing = next((record.id for record in new if revise.echoes(old[record.id], record)), None)
+    if lacking := [e.id for e, packed in added if not covers(unpack(packed), locked.descriptors)]:
+        return CompleteExamples(tuple(lacking), echoing)
+    return RankAgain(echoing) if echoing else None
 
 
 def check_version(record: Record, seen: int | None) -> None:
@@ -64,7 +63,10 @@ def check_version(record: Record, seen: int | None) -> None:
         )
 
 
-def refit_soon(store: Store, transaction: Transaction, collection: StoredCollection) -> None:
-    refit = FitCollection(background=True)
+def refit_soon(
+    store: Store, transaction: Transaction, collection: StoredCollection, *, always: bool = False
+) -> None:
+    """Open a job that fits again if examples have changed by then, or `always`."""
+    refit = FitCollection(background=not always)
     job = new_job("refit", refit, collection, group=fits(collection.name), keep=REFIT_KEEP)
     store.jobs.open(transaction, [job], REFIT_DELAY)

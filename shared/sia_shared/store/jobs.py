@@ -154,6 +154,12 @@ class Jobs:
         """How many of a group's jobs, accepted up to that time, have yet to end."""
         return int(self._database.value(_GROUP, group=group, until=until))
 
+    def first_open_in(self, group: str) -> str | None:
+        """The id of a group's oldest job that has yet to end."""
+        own = sa.select(jobs.c.id).where(IS_OPEN, jobs.c.group == group)
+        id: str | None = self._database.value(own.order_by(jobs.c.created).limit(1))
+        return id
+
     def open_after(self, id: str, most: int) -> list[tuple[str, int]]:
         """The id and the step of open jobs, in order of id."""
         page = _OPEN.order_by(jobs.c.id).limit(most)

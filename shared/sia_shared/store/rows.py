@@ -8,7 +8,9 @@ import msgspec
 import sqlalchemy as sa
 
 from sia_shared.domain.answer import Answer
+from sia_shared.domain.descriptors import NAMING
 from sia_shared.domain.records import Image, Part, Record, Review
+from sia_shared.domain.vectors import unpack
 from sia_shared.query.terms import day_number, folded
 from sia_shared.store import schema
 from sia_shared.store.database import Row
@@ -43,6 +45,7 @@ def image_row(collection: int, record: Record) -> dict[str, Any]:
         "original": record.image.original,
         "mask": whole.mask,
         "metadata": record.metadata,
+        "looked": bool(whole.vectors) and NAMING in unpack(whole.vectors),
     }
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Boolean, Column, Double, Index, Integer, LargeBinary, Met
 from sia_shared.domain.annotation import Box, Metadata
 from sia_shared.domain.records import Original, StoredExample
 from sia_shared.store.sql import Json, Number, Text
-from sia_shared.wire.api import CollectionSettings
+from sia_shared.wire.api import CollectionSettings, Progress
 
 metadata = MetaData()
 
@@ -48,6 +48,9 @@ keys = Table(
     _column("role", Text),
     _column("digest", Text),
 )
+
+texts = Table("texts", metadata, _key("key", Number), _column("vector", LargeBinary))
+"""The vector of each name that has been encoded, by a hash of the model's recipe and the text."""
 
 # Jobs
 
@@ -91,6 +94,14 @@ requests = Table(
 )
 """Requests that came with an `Idempotency-Key`, and the jobs that each opened."""
 
+progress = Table(
+    "progress",
+    metadata,
+    _key("doing", Text),
+    _column("progress", Json(Progress)),
+    _column("until", Double),
+)
+
 # Blobs
 
 holds = Table(
@@ -133,6 +144,7 @@ collections = Table(
     _optional("snapshot", Text),
     _column("fitted", Double),
     _column("serial", Number),
+    _column("models", Json(tuple[str, ...])),
     Index("collections_by_name", "name", unique=True),
 )
 
@@ -143,7 +155,7 @@ documents = Table(
     _key("kind", Text),
     _column("data", LargeBinary),
 )
-"""A collection's vocabulary as it was uploaded, its taxonomy, and what its last fit found."""
+"""A collection's vocabulary as it was uploaded, its taxonomy, and its fit's report and names."""
 
 examples = Table(
     "examples",
@@ -195,6 +207,7 @@ images = Table(
     _optional("original", Json(Original)),
     _optional("mask", Text),
     _column("metadata", Json(Metadata)),
+    _column("looked", Boolean),
     Index("images_by_id", "id", unique=True),
     _index("images_by_tally", "tally", "number"),
     _index("images_by_date", "collection", "taken", "number", where="taken > 0"),
@@ -209,6 +222,7 @@ images = Table(
 
 `number` gives the order of arrival, and `described` that in which vectors were written. Both come
 from the collection's `serial`. A `plain` image has no region, review or template.
+One that is `looked` has the descriptor that can be compared with texts.
 """
 
 regions = Table(

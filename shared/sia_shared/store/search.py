@@ -95,6 +95,13 @@ class Search:
         matching = sa.select(given.c.id).where(on_images(collection, given.c, query))
         return {id for [id] in self._database.rows(matching)}
 
+    def serials(self, collection: StoredCollection, query: Query) -> list[int]:
+        """The serial numbers of the vectors of every match."""
+        own = images.c.number.between(*collection.numbers)
+        found = sa.select(images.c.described).where(own, on_images(collection, images.c, query))
+        with self._database.searching():
+            return [serial for [serial] in self._database.rows(found)]
+
     def described(self, collection: StoredCollection, most: int) -> list[str]:
         """The ids of the latest annotations that have a template."""
         own = templates.c.image.between(*collection.numbers) & (templates.c.place == 0)

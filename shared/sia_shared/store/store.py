@@ -23,6 +23,7 @@ from sia_shared.store.keys import Keys
 from sia_shared.store.requests import Requests
 from sia_shared.store.search import Search
 from sia_shared.store.tallies import Tallies
+from sia_shared.store.texts import Texts
 
 
 class Store:
@@ -44,6 +45,7 @@ class Store:
         self.annotations = Annotations(database, self.collections)
         self.tallies = Tallies(database)
         self.search = Search(database)
+        self.texts = Texts(database)
 
     @cached_property
     def identity(self) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Len, Lt
 
-from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Template
+from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Rival, Template
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.wire.reports import FitReport
@@ -91,13 +91,17 @@ class Found:
 class Page:
     """Some of a search's results. `cursor` is null on the last page.
 
-    The first page has the `total` of all pages. A search by likeness scores each annotation.
+    The first page has the `total` of all pages. A search by likeness scores each annotation. A
+    search in words also says how many images are `pending`, since they have had no second look,
+    and names the job that is `looking` at them.
     """
 
     annotations: tuple[Annotation, ...]
     cursor: str | None
     total: int | None = None
     scores: tuple[float, ...] | None = None
+    pending: int | None = None
+    looking: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -218,6 +222,8 @@ class Group:
     typical: tuple[str, ...]
     size: int
     cohesion: float
+    proposal: Rival | None = None
+    """What the images look like, going by names."""
     versions: dict[str, int] = field(default_factory=dict)
 
 

@@ -1,7 +1,8 @@
 """The messages that say what a job does next. A handler turns one message into the next.
 
-An upload is `DescribeDraft`, `RankDraft`, `StoreDraft`. Learning is `CompileTaxonomy`,
-`FitCollection`. Open jobs are stored with their messages, so give a new field a default.
+An upload is `DescribeDraft`, `RankDraft`, `StoreDraft`; a second look adds `CompleteDraft` and
+`RankDraft` again. Learning is `CompileTaxonomy`, `FitCollection`, with `EncodeNames` on the way.
+Open jobs are stored with their messages, so give a new field a default.
 """
 
 from typing import Any, ClassVar, Literal
@@ -12,7 +13,7 @@ from msgspec import Struct
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.records import Image, Record, StoredExample
 from sia_shared.domain.revise import Cause
-from sia_shared.wire.api import Drawing, NewConcept, Trial
+from sia_shared.wire.api import Drawing, NewConcept, Progress, Trial
 from sia_shared.wire.semantics import VocabularyReport
 
 SERVICES = {
@@ -41,6 +42,30 @@ class DescribeDraft(Message, frozen=True):
     cause: Cause = "upload"
 
 
+class CompleteDraft(Message, frozen=True):
+    """Add descriptors to a draft, and rank it again. `wanted` lists them for each of its parts."""
+
+    queue = "extract"
+    draft: Record
+    wanted: tuple[tuple[str, ...], ...]
+    cause: Cause
+
+
+class CompleteExamples(Message, frozen=True):
+    """Add the descriptors that feedback's examples lack, then answer `echoing` again, if given."""
+
+    queue = "extract"
+    ids: tuple[str, ...]
+    echoing: str | None
+
+
+class TakeSecondLook(Message, frozen=True):
+    """Make a stored image comparable with words. Its answer stays as it is."""
+
+    queue = "extract"
+    annotation: str
+
+
 class DrawRegion(Message, frozen=True):
     queue = "extract"
     annotation: str
@@ -53,6 +78,7 @@ class DescribeExample(Message, frozen=True):
     profile: Profile
     again: bool = False
     """Set for one that is stored already, and must stay gone if it has been removed."""
+    models: tuple[str, ...] = ()
 
 
 class DescribeImage(Message, frozen=True):
@@ -61,6 +87,7 @@ class DescribeImage(Message, frozen=True):
     queue = "extract"
     image: Image
     profile: Profile
+    models: tuple[str, ...] = ()
 
 
 class DescribeQuery(Message, frozen=True):
@@ -90,6 +117,31 @@ class PrepareModel(Message, frozen=True):
     then: bytes
 
 
+class FindOwnModels(Message, frozen=True):
+    """Try the operator's models of these names, and tell the fit which descriptors they give."""
+
+    queue = "prepare"
+    names: tuple[str, ...]
+    fit: "FitCollection"
+
+
+class EncodeNames(Message, frozen=True):
+    """Encode and keep texts, a few a step, then go on with the fit that needs them."""
+
+    queue = "prepare"
+    texts: tuple[str, ...]
+    progress: Progress
+    fit: "FitCollection"
+
+
+class EncodeQuery(Message, frozen=True):
+    """Encode the words of a search, on the way to `SearchInWords`. They are not kept."""
+
+    queue = "prepare"
+    text: str
+    query: str
+
+
 class RankDraft(Message, frozen=True):
     queue = "rank"
     draft: Record
@@ -110,6 +162,14 @@ class SearchByImage(Message, frozen=True):
     like: tuple[str, ...]
     unlike: tuple[str, ...]
     query: bytes | None = None
+
+
+class SearchInWords(Message, frozen=True):
+    """Among a query's matches, find the images that best fit the vector of a text."""
+
+    queue = "search"
+    vector: bytes
+    query: str
 
 
 class SearchByDescription(Message, frozen=True):
@@ -135,6 +195,10 @@ class FitCollection(Message, frozen=True):
     """Set on a refit after feedback, which has nothing to do if another got there first."""
     awaiting: tuple[str, ...] = ()
     """Jobs that are describing examples again."""
+    models: tuple[str, ...] | None = None
+    """The descriptors of the operator's own models, once they have been looked up."""
+    patient: bool = False
+    """Waits until all names are encoded, however many there are."""
 
 
 class Compiled(Struct, frozen=True):
@@ -195,6 +259,16 @@ class RefreshAnswers(Message, frozen=True):
     started: int = 0
 
 
+class TakeSecondLooks(Message, frozen=True):
+    """Open a `TakeSecondLook` job for each match of a query that needs one, page by page."""
+
+    queue = "upkeep"
+    query: str
+    total: int
+    after: str | None = None
+    started: int = 0
+
+
 class DeleteAnnotations(Message, frozen=True):
     """Delete the annotations that match a query, a page at a time."""
 
@@ -220,9 +294,14 @@ class ImportCollection(Message, frozen=True):
 
 
 class Hits(Struct, frozen=True):
-    """The result of a search by likeness: annotation ids and scores, best first."""
+    """The result of a search by likeness: annotation ids and scores, best first.
+
+    `pending` and `looking` are as in a `Page`.
+    """
 
     hits: list[tuple[str, float]]
+    pending: int | None = None
+    looking: str | None = None
 
 
 class Download(Struct, frozen=True):

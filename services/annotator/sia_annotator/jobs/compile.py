@@ -7,6 +7,7 @@ import msgspec
 from sia_annotator.ontology.build import build, with_concept
 from sia_shared import starter
 from sia_shared.domain import revise
+from sia_shared.domain.descriptors import knows_names
 from sia_shared.errors import BadInput
 from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
 from sia_shared.store import editing
@@ -76,4 +77,6 @@ def name_concept(message: messages.NameConcept, step: Step) -> Outcome:
     seen = {id: new.versions.get(id) for id in new.annotations}
     confirm = partial(revise.judged, box=None, concept=iri, relevant=True, revision=revision)
     editing.edit(store, transaction, locked, seen, confirm)
+    if knows_names(locked.profile):
+        editing.refit_soon(store, transaction, locked, always=True)
     return Done({"iri": iri})

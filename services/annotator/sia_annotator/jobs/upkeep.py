@@ -1,22 +1,30 @@
 """The `upkeep` queue: work on a whole collection, which must hold up neither uploads nor learning.
 
-Refreshing and deleting commit a page at a time.
+Refreshing, looking and deleting commit a page at a time.
 """
+
+from msgspec.structs import replace
 
 from sia_annotator.jobs import exporting, importing
 from sia_shared.errors import NotFound
 from sia_shared.query import parse
-from sia_shared.query.terms import Added, AllOf, Before
+from sia_shared.query.terms import Added, AllOf, Before, unlooked
 from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
+from sia_shared.store import progress
 from sia_shared.store.jobs import new_job
 from sia_shared.wire import messages
+from sia_shared.wire.api import Progress
 
 PAGE = 500
+LOOKS_PAGE = 100
+"""Few second looks are queued at a time, since bulk uploads wait behind them."""
+LOOK_KEEP = 3600
 
 
 def load() -> Handlers:
     return {
         messages.RefreshAnswers: refresh,
+        messages.TakeSecondLooks: take_second_looks,
         messages.DeleteAnnotations: delete_annotations,
         messages.DeleteCollection: delete_collection,
         messages.ExportCollection: exporting.export,
@@ -52,10 +60,35 @@ def refresh(message: messages.RefreshAnswers, step: Step) -> Outcome:
     return messages.RefreshAnswers(page.last, message.started + len(jobs))
 
 
+def take_second_looks(message: messages.TakeSecondLooks, step: Step) -> Outcome:
+    """Keep a page or two of second looks in flight, until each match has had its turn."""
+    store, collection, group = step.store, step.collection, step.job.id
+    ids, flying = [], store.jobs.open_in(group)
+    reached = Progress(
+        doing=f"Taking a second look at the photos of {collection.name}",
+        done=message.started - flying,
+        total=max(message.total, message.started),
+        unit="photos",
+        collection=collection.name,
+    )
+    if flying <= LOOKS_PAGE:
+        query = AllOf((unlooked(parse(message.query, step.taxonomy)), _before(step)))
+        page = store.search.page(collection, query, after=message.after, limit=LOOKS_PAGE)
+        ids = page.ids
+        message = replace(message, after=page.last, started=message.started + len(ids))
+    if not (ids or flying):
+        progress.end(step.transaction, reached)
+        return Done({"tried": message.started})
+    options = {"lane": "bulk", "group": group, "keep": LOOK_KEEP}
+    jobs = [new_job("look", messages.TakeSecondLook(id), collection, **options) for id in ids]
+    progress.report(step.transaction, reached)
+    store.jobs.open(step.transaction, jobs)
+    return Later(message, 1)
+
+
 def delete_annotations(message: messages.DeleteAnnotations, step: Step) -> Outcome:
     store = step.store
-    # What arrives after the request is not the request's to delete.
-    query = AllOf((parse(message.query, step.taxonomy), Added(0, round(step.job.created * 1e6))))
+    query = AllOf((parse(message.query, step.taxonomy), _before(step)))
     page = store.search.page(
         step.collection, query, after=message.after, owner=message.owner, limit=PAGE
     )
@@ -79,3 +112,8 @@ def delete_collection(message: messages.DeleteCollection, step: Step) -> Outcome
         return message
     store.collections.remove(transaction, locked)
     return Done()
+
+
+def _before(step: Step) -> Added:
+    """The annotations that were there when the job was asked for, which alone concern it."""
+    return Added(0, round(step.job.created * 1e6))

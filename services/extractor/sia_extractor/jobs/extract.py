@@ -1,6 +1,6 @@
 """The `extract` queue: whatever needs an image's pixels."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace as amend
 
 import cv2
@@ -9,17 +9,15 @@ from filelock import FileLock
 from msgspec.structs import replace
 
 from sia_extractor import learned, preview
-from sia_extractor.describe import describe, models
-from sia_extractor.jobs import heap, images, subjects
+from sia_extractor.describe import describe
+from sia_extractor.jobs import completing, heap, images, subjects
+from sia_extractor.jobs.detour import detour
 from sia_shared import settings
-from sia_shared.domain.descriptors import CLASSIC, PROFILES
+from sia_shared.domain.descriptors import CLASSIC, PROFILES, first_look
 from sia_shared.domain.records import Image, Part
 from sia_shared.domain.vectors import pack, unpack
 from sia_shared.queue.step import Done, Handlers, Outcome, Step
 from sia_shared.wire import messages
-
-_present: set[str] = set()
-"""Models known to be in the cache. Looking again would cost each image half a millisecond."""
 
 
 def load() -> Handlers:
@@ -33,6 +31,9 @@ def load() -> Handlers:
     heap.keep_warm()
     return {
         messages.DescribeDraft: describe_draft,
+        messages.CompleteDraft: completing.complete_draft,
+        messages.CompleteExamples: completing.complete_examples,
+        messages.TakeSecondLook: completing.take_second_look,
         messages.DrawRegion: draw,
         messages.DescribeExample: describe_example,
         messages.DescribeImage: describe_image,
@@ -42,9 +43,9 @@ def load() -> Handlers:
 
 
 def describe_draft(message: messages.DescribeDraft, step: Step) -> Outcome:
-    draft, names = message.draft, PROFILES[message.profile]
+    draft, names = message.draft, (*first_look(message.profile), *step.collection.models)
     splitting = draft.split and message.cause == "upload"
-    if first := _prepare(message, [*models(names), *["regions"] * splitting]):
+    if first := detour(message, [*names, *["regions"] * splitting]):
         return first
     picture, vectors = images.described(step, draft.image, names)
     whole = replace(draft.whole, vectors=pack(vectors))
@@ -62,8 +63,8 @@ def describe_draft(message: messages.DescribeDraft, step: Step) -> Outcome:
 
 
 def draw(message: messages.DrawRegion, step: Step) -> Outcome:
-    names = PROFILES[step.collection.profile]
-    if first := _prepare(message, [*models(names), "regions"]):
+    names = step.collection.first_look
+    if first := detour(message, [*names, "regions"]):
         return first
     record = step.store.annotations.get(message.annotation, vectors=True)
     frame = subjects.Frame.of(images.load(step, replace(record.image, box=None)))
@@ -80,9 +81,11 @@ def describe_example(message: messages.DescribeExample, step: Step) -> Outcome:
     vectors = {}
     for _, packed in examples.with_vectors(step.collection, [example] if stored else []):
         vectors = unpack(packed)
-    missing = [name for name in PROFILES[message.profile] if name not in vectors]
+    missing = [
+        name for name in (*PROFILES[message.profile], *message.models) if name not in vectors
+    ]
     if missing and example.image and (stored or not message.again):
-        if first := _prepare(message, models(missing)):
+        if first := detour(message, missing):
             return first
         picture, added = images.described(step, example.image, missing, example=True)
         example = replace(example, image=images.kept(step, example.image, picture))
@@ -92,16 +95,16 @@ def describe_example(message: messages.DescribeExample, step: Step) -> Outcome:
 
 
 def describe_image(message: messages.DescribeImage, step: Step) -> Outcome:
-    names = PROFILES[message.profile]
-    if first := _prepare(message, models(names)):
+    names = (*PROFILES[message.profile], *message.models)
+    if first := detour(message, names):
         return first
     _, vectors = images.described(step, message.image, names)
     return Done({name: vectors[name].ravel().tolist() for name in names})
 
 
 def describe_query(message: messages.DescribeQuery, step: Step) -> Outcome:
-    names = PROFILES[step.collection.profile]
-    if first := _prepare(message, models(names)):
+    names = step.collection.compared
+    if first := detour(message, names):
         return first
     _, vectors = images.described(step, message.image, names)
     return replace(message.search, query=pack(vectors))
@@ -117,12 +120,3 @@ def make_preview(message: messages.MakePreview, step: Step) -> Outcome:
 def _again(step: Step, image: Image, region: Part, names: Collection[str]) -> Part:
     _, vectors = images.described(step, replace(image, box=region.box), names)
     return replace(region, vectors=pack(vectors))
-
-
-def _prepare(message: messages.Message, needed: Iterable[str]) -> messages.PrepareModel | None:
-    """A download may take longer than this queue allows, so it is a detour to the slow one."""
-    for model in needed:
-        if model not in _present and not learned.ready(model):
-            return messages.PrepareModel(model, messages.encode(message))
-        _present.add(model)
-    return None

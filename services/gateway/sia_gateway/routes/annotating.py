@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import Body, Response
+from fastapi import Body, Query, Response
 
 from sia_gateway import views
 from sia_gateway.bodies import IMAGES_BODY, ImagesBody
@@ -12,7 +12,7 @@ from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.present import present
 from sia_shared.domain.records import Image, Record, annotation_id
 from sia_shared.settings import DAY
-from sia_shared.store.collections import StoredCollection, fits
+from sia_shared.store.collections import NAME, StoredCollection, fits
 from sia_shared.store.jobs import StoredJob, new_job
 from sia_shared.wire import messages
 from sia_shared.wire.api import Found, Item, Job, Jobs, Lane, Lookup
@@ -86,13 +86,22 @@ def refresh(call: Curator, name: Name) -> Response:
 
 @routes.post("/descriptions", **UPLOAD)
 def describe(
-    call: Anyone, images: ImagesBody, profile: Profile = "classic", lane: Lane | None = None
+    call: Anyone,
+    images: ImagesBody,
+    profile: Profile = "classic",
+    collection: Annotated[str | None, Query(pattern=NAME)] = None,
+    lane: Lane | None = None,
 ) -> Response:
-    """Compute a profile's descriptors and store nothing. These jobs expire after a day."""
+    """Compute a profile's descriptors and store nothing. These jobs expire after a day.
+
+    With `collection`, they are all that the collection uses, its own models included.
+    """
+    stored = call.store.collections.get(collection) if collection else None
+    profile, models = (stored.profile, stored.models) if stored else (profile, ())
     jobs = [
         new_job(
             "describe",
-            messages.DescribeImage(_image(item, content.key), profile),
+            messages.DescribeImage(_image(item, content.key), profile, models),
             file=item.file,
             lane=lane_of(images, lane),
             keep=DAY,

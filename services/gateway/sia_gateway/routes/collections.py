@@ -11,8 +11,8 @@ from sia_gateway.bodies import FILE_BODY, ArchiveBody
 from sia_gateway.call import JOB, Admin, Anyone, Call, Curator, Name, router
 from sia_gateway.routes.jobs import download
 from sia_shared import starter
-from sia_shared.domain.descriptors import Profile
-from sia_shared.errors import Conflict
+from sia_shared.domain.descriptors import DEFAULT_PROFILE, Profile, check_own
+from sia_shared.errors import BadInput, Conflict
 from sia_shared.store.collections import StoredCollection, fits
 from sia_shared.store.database import Transaction
 from sia_shared.store.jobs import StoredJob, new_job
@@ -41,10 +41,17 @@ def configure(
 ) -> Response:
     """Replace a collection's settings, or make one. `profile` counts only for a new one."""
     existing = call.store.collections.find(name)
-    if existing and existing.starter and profile:
-        starter.check_profile(profile)
+    if existing and existing.starter:
+        starter.check_descriptors(profile, settings.models)
+    if len(set(map(check_own, settings.models))) < len(settings.models):
+        raise BadInput("`models` names a model twice")
     # Every descriptor's factor is allowed, so that settings outlast a change of profile.
-    Tuning(profile="accurate", precision=settings.precision, factors=settings.factors)
+    Tuning(
+        profile="accurate",
+        precision=settings.precision,
+        factors=settings.factors,
+        models=settings.models,
+    )
     store, opened = call.store, open_collection(call, name, profile)
     with store.writing() as transaction:
         locked = store.collections.lock(transaction, opened.id)
@@ -138,7 +145,7 @@ def open_collection(call: Call, name: str, profile: Profile | None = None) -> St
     collections = call.store.collections
     if (found := collections.named(name)) is None:
         with call.store.writing() as transaction:
-            new = StoredCollection(name=name, profile=profile or "fast")
+            new = StoredCollection(name=name, profile=profile or DEFAULT_PROFILE)
             found = collections.create(transaction, new)
     if found.state != "live":
         raise Conflict(f"{name} is still {found.state}")

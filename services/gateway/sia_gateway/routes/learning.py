@@ -150,7 +150,7 @@ def _example(item: Item, blob: str) -> StoredExample:
 
 def _allowed(collection: StoredCollection, profile: Profile | None) -> Profile | None:
     if collection.starter and profile:
-        starter.check_profile(profile)
+        starter.check_descriptors(profile)
     return profile
 
 

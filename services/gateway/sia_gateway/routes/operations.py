@@ -9,8 +9,8 @@ from sia_gateway.call import Anyone, Curator
 from sia_shared.errors import Unavailable
 from sia_shared.queue import survey
 from sia_shared.queue.backend import Backend
-from sia_shared.store import counters
-from sia_shared.wire.api import QueueStatus, Status
+from sia_shared.store import counters, progress
+from sia_shared.wire.api import Progress, QueueStatus, Status
 
 routes = APIRouter(tags=["operations"])
 
@@ -58,6 +58,13 @@ def status(call: Curator) -> Response:
             failed=tuple(views.jobs(call.backend, store.jobs.failures(FAILURES_SHOWN))),
         )
     )
+
+
+@routes.get("/v1/progress", response_model=list[Progress])
+def under_way(call: Anyone) -> Response:
+    """Downloads, names being encoded and second looks. An `annotate` key sees only downloads."""
+    every = progress.under_way(call.store.database)
+    return views.json([each for each in every if call.owner is None or not each.collection])
 
 
 def _faults(backend: Backend, queues: Sequence[QueueStatus]) -> list[str]:

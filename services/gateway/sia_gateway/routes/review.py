@@ -12,7 +12,7 @@ from sia_gateway.routes.annotations import RegionNumber, part_of
 from sia_shared.domain import revise
 from sia_shared.domain.annotation import Template
 from sia_shared.domain.records import Part, Record
-from sia_shared.domain.taxonomy import Taxonomy
+from sia_shared.domain.taxonomy import Taxonomy, fold
 from sia_shared.errors import BadInput, TooLarge
 from sia_shared.store import editing
 from sia_shared.store.collections import StoredCollection
@@ -31,7 +31,13 @@ COMPLETIONS = 12
 
 @routes.post("/annotations/{id}/feedback", **JOB)
 def feedback(call: Curator, id: Id, feedback: Feedback, seen: Seen) -> Response:
-    """Confirm, correct or reject. Once the job is done, later jobs see it."""
+    """Confirm, correct or reject. Once the job is done, later jobs see it.
+
+    Naming the answer's rival, where the collection lacks it, also adds that concept.
+    """
+    record = call.record(id)
+    if new := _adopted(feedback, record, seen, call.taxonomy(record.collection)):
+        return call.start(_job(call, "feedback", record, messages.NameConcept(new)))
 
     def judge(record: Record, collection: StoredCollection) -> Record:
         part = part_of(record, feedback.region)
@@ -109,6 +115,23 @@ def discover(call: Curator, name: Name) -> Response:
 def name_concept(call: Curator, name: Name, concept: NewConcept) -> Response:
     """Make a concept, with these annotations as its examples. The result holds its `iri`."""
     return call.start(new_job("name", messages.NameConcept(concept), call.learned(name)))
+
+
+def _adopted(
+    feedback: Feedback, record: Record, seen: int | None, taxonomy: Taxonomy
+) -> NewConcept | None:
+    """The concept to add, if feedback says that the image shows a rival that is not one yet."""
+    answer, said = record.whole.answer, feedback.concept or ""
+    if not (answer.rival and feedback.relevant and feedback.region is None) or taxonomy.named(said):
+        return None
+    if said != answer.rival.iri and fold(said) != fold(answer.rival.label):
+        return None
+    return NewConcept(
+        name=answer.rival.label,
+        parent=answer.concept if answer.verdict == "broader" else None,
+        annotations=(record.id,),
+        versions={} if seen is None else {record.id: seen},
+    )
 
 
 def _judged_concept(feedback: Feedback, part: Part, taxonomy: Taxonomy) -> str:

@@ -10,8 +10,9 @@ from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ImagesBody
 from sia_gateway.call import JOB, Anyone, Call, Curator, Name, router
 from sia_shared import formats
+from sia_shared.domain.descriptors import how_to_get_names, knows_names
 from sia_shared.domain.records import Image
-from sia_shared.errors import BadInput, Gone
+from sia_shared.errors import BadInput, Conflict, Gone
 from sia_shared.query import parse, terms
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.jobs import new_job
@@ -19,6 +20,9 @@ from sia_shared.wire import messages
 from sia_shared.wire.api import Order, Page
 
 routes = router("search")
+
+LONGEST_TEXT = 250
+"""Characters. The text model reads 63 tokens, which is about so much English."""
 
 Text = Annotated[str, Query(description="A query; see docs/search.md")]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
@@ -76,19 +80,27 @@ def similar(
     like: Ids = [],  # noqa: B006
     unlike: Ids = [],  # noqa: B006
     by: Literal["image", "description"] = "image",
+    text: Annotated[str | None, Query(max_length=LONGEST_TEXT, description="Words")] = None,
     q: Text = "",
     limit: PageSize = 50,
 ) -> Response:
     """The annotations most like the image in the body and those in `like`, least like `unlike`.
 
     `by=description` compares what is said of the images instead. `q` filters the best 1,000.
+
+    With `text`, they are those of `q`'s matches whose images best fit the words. Images that have
+    had no second look get one as bulk work, and `pending` counts them.
     """
     query, (item, content) = parse(q, call.taxonomy(name)), images.files[0]
-    if not like and (by == "description" or not content.size):
+    if text is not None and (like or unlike or content.size or by != "image"):
+        raise BadInput("`text` goes with `q`, but not with an image, `like`, `unlike` or `by`")
+    if text is None and not like and (by == "description" or not content.size):
         raise BadInput("give annotation ids in `like`, or to search by image, one as the body")
     collection, marks = call.learned(name), (tuple(like), tuple(unlike))
     message: messages.Message = messages.SearchByDescription(*marks)
-    if by == "image":
+    if text is not None:
+        message = _in_words(collection, text, q)
+    elif by == "image":
         message = messages.SearchByImage(*marks)
         if content.size:
             message = messages.DescribeQuery(Image(content.key, item.page, item.box), message)
@@ -116,6 +128,14 @@ def more_similar(
     return _page(call, collection, id, job.outcome or b"", query, int(offset), limit)
 
 
+def _in_words(collection: StoredCollection, text: str, query: str) -> messages.EncodeQuery:
+    if not text.strip():
+        raise BadInput("give the words to search for")
+    if not knows_names(collection.profile):
+        raise Conflict(how_to_get_names(collection.name, collection.profile))
+    return messages.EncodeQuery(" ".join(text.split()), query)
+
+
 def _page(
     call: Call,
     collection: StoredCollection,
@@ -126,7 +146,8 @@ def _page(
     limit: int,
 ) -> Response:
     """Those of a finished search's hits that match the query, from a position on."""
-    scores = dict(msgspec.json.decode(result, type=messages.Hits).hits)
+    found = msgspec.json.decode(result, type=messages.Hits)
+    scores = dict(found.hits)
     matching = call.store.search.among(collection, query, scores)
     ahead = [(at, id) for at, id in enumerate(scores) if at >= offset and id in matching]
     shown = call.store.presented([id for _, id in ahead[:limit]])
@@ -135,5 +156,7 @@ def _page(
         cursor=f"{job}.{ahead[limit][0]}" if len(ahead) > limit else None,
         total=None if offset else len(matching),
         scores=tuple(scores[id] for id in shown),
+        pending=found.pending,
+        looking=found.looking,
     )
     return views.json(page)

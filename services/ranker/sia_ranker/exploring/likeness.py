@@ -55,11 +55,18 @@ class LikenessIndex:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def search(self, query: Array, limit: int) -> list[tuple[int, float]]:
-        """The serials of the rows most like the query, each with its cosine, best first."""
+    def search(
+        self, query: Array, limit: int, among: Sequence[int] | None = None
+    ) -> list[tuple[int, float]]:
+        """The serials of the rows most like the query, each with its cosine, best first.
+
+        With `among`, only the rows of those serials count.
+        """
         if not len(self):
             return []
         rows, serials = self._mapped()
+        if among is not None:
+            serials = np.where(np.isin(serials, among), serials, -1)
         return [(int(serials[at]), score) for at, score in nearest(query, rows, limit, serials)]
 
     def void(self, gone: Collection[int]) -> None:

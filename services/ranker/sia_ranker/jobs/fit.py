@@ -10,7 +10,7 @@ from sia_ranker.evaluation.evaluate import evaluate
 from sia_ranker.exploring.discover import discover
 from sia_ranker.jobs.fitting import fit_collection
 from sia_ranker.jobs.models import Models, Pending, placed
-from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.domain.descriptors import DESCRIPTORS
 from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.domain.vectors import Vectors, covers, shaped, unpack
@@ -26,10 +26,11 @@ TYPICAL = 5
 
 
 def load() -> Handlers:
+    models = Models()
     return {
         messages.FitCollection: fit_collection,
-        messages.EvaluateCollection: partial(evaluate_collection, Models()),
-        messages.DiscoverConcepts: discover_groups,
+        messages.EvaluateCollection: partial(evaluate_collection, models),
+        messages.DiscoverConcepts: partial(discover_groups, models),
     }
 
 
@@ -41,21 +42,25 @@ def evaluate_collection(
     except Pending:
         return Later(message)
     if model is None:
-        raise Conflict(f"{step.collection.name} has no examples to evaluate")
-    taxonomy, names = step.taxonomy, PROFILES[model.profile]
+        raise Conflict(f"{step.collection.name} has neither examples nor names to evaluate")
+    taxonomy, names = step.taxonomy, model.descriptors
     jobs = step.store.jobs.read([trial.job for trial in message.trials])
     queries = []
     for trial, job in zip(message.trials, jobs, strict=True):
         if not covers(vectors := _described(job), names):
-            raise BadInput(f"job {trial.job} holds no description in the {model.profile} profile")
+            raise BadInput(f"job {trial.job} lacks descriptors of {step.collection.name}")
         queries.append((vectors, _truth(trial.concept, taxonomy)))
     stored = step.store.examples.all(step.collection)
     examples = [each for _, each in placed(step, stored, taxonomy) if covers(each.vectors, names)]
     return Done(evaluate(model, examples, queries, taxonomy, experiments=message.experiments))
 
 
-def discover_groups(_: messages.DiscoverConcepts, step: Step) -> Outcome:
-    profile = step.collection.profile
+def discover_groups(models: Models, message: messages.DiscoverConcepts, step: Step) -> Outcome:
+    try:
+        model = models.of(step)
+    except Pending:
+        return Later(message)
+    names = step.collection.compared
     pages = step.store.search.pages(step.collection, order="newest", limit=2000)
     ids = list(islice(chain.from_iterable(pages), DISCOVERY_POOL))[::-1]
     pool = [
@@ -63,11 +68,11 @@ def discover_groups(_: messages.DiscoverConcepts, step: Step) -> Outcome:
         for start in range(0, len(ids), 2000)
         for record in step.store.annotations.read(ids[start : start + 2000], vectors=True).values()
         if not record.whole.review.concept
-        and covers(vectors := unpack(record.whole.vectors), PROFILES[profile])
+        and covers(vectors := unpack(record.whole.vectors), names)
     ]
     # A rejected image is as strange as can be, whatever the machine thought of it.
     familiarity = [-np.inf if r.whole.reviewed else r.whole.answer.familiarity for r, _ in pool]
-    found = discover([v for _, v in pool], familiarity, [_words(r) for r, _ in pool], profile)
+    found = discover([v for _, v in pool], familiarity, [_words(r) for r, _ in pool], names)
     groups = (
         Group(
             id=f"{step.job.id}-{number}",
@@ -75,6 +80,9 @@ def discover_groups(_: messages.DiscoverConcepts, step: Step) -> Outcome:
             typical=tuple(pool[place][0].file for place in group.members[:TYPICAL]),
             size=len(group.members),
             cohesion=group.cohesion,
+            proposal=model.name_for([pool[at][1] for at in group.members], step.taxonomy)
+            if model
+            else None,
             versions={pool[at][0].id: pool[at][0].version for at in group.members[:LARGEST_GROUP]},
         )
         for number, group in enumerate(found, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace as amend
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,14 +12,15 @@ from msgspec.structs import replace
 from sia_ranker.answering.model import Model
 from sia_ranker.fitting.fit import fit
 from sia_ranker.jobs.models import placed, snapshot
-from sia_shared.domain.descriptors import PROFILES, Profile
+from sia_ranker.jobs.naming import Wanted, encode_meanwhile, names_of
+from sia_shared.domain.descriptors import NAMING, plain_name
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import covers
 from sia_shared.errors import Conflict, from_status
 from sia_shared.queue.step import Done, Later, Outcome, Step
 from sia_shared.settings import DAY
-from sia_shared.store.collections import Document
+from sia_shared.store.collections import Document, StoredCollection
 from sia_shared.store.jobs import new_job
 from sia_shared.wire import messages
 from sia_shared.wire.api import Learned
@@ -35,55 +37,74 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     usable = collection.snapshot is None or snapshot(store, collection.snapshot)
     if message.background and usable and not changes:
         return Done()
+    if message.models is None and _must_find_models(message, collection):
+        return messages.FindOwnModels(collection.settings.models, message)
 
-    profile, built = (
-        message.profile or collection.profile,
-        compiled and store.read(compiled.taxonomy),
-    )
+    tuning, built = _tuning(message, collection), compiled and store.read(compiled.taxonomy)
     taxonomy = msgspec.json.decode(built, type=Taxonomy) if built else step.taxonomy
+    wanted = Wanted.of(taxonomy, store) if NAMING in tuning.audible else Wanted()
+    if encoding := wanted.first(message, collection.name):
+        return encoding
     examples = list(placed(step, store.examples.all(collection), taxonomy))
-    if stale := [each for each, e in examples if not covers(e.vectors, PROFILES[profile])]:
-        return replace(message, awaiting=_describe_again(step, stale, profile))
+    if stale := [each for each, e in examples if not covers(e.vectors, tuning.descriptors)]:
+        return replace(message, awaiting=_describe_again(step, stale, tuning))
 
-    blob, report = None, None
-    if any(not example.negative for _, example in examples):
-        settings = collection.settings
-        factors = {name: f for name, f in settings.factors.items() if name in PROFILES[profile]}
-        tuning = Tuning(profile=profile, precision=settings.precision, factors=factors)
-        model, report = fit([example for _, example in examples], taxonomy, tuning)
+    blob, report, names = None, None, names_of(store, wanted.usable)
+    if names or any(not example.negative for _, example in examples):
+        model, report = fit([example for _, example in examples], taxonomy, tuning, names)
         blob = step.keep(_saved(model))
-    learned = amend(store.collections.learned(collection), fit=report)
-    if compiled:
-        learned = Learned(vocabulary=compiled.report, fit=report)
     documents: dict[Document, bytes | None] = {
-        "learned": msgspec.json.encode(learned),
+        "wordings": msgspec.json.encode(wanted.usable),
         "taxonomy": built or None,
         "vocabulary": store.read(compiled.vocabulary) if compiled and compiled.vocabulary else None,
     }
+    earlier = store.collections.learned(collection)
     transaction, locked = step.transaction, step.locked
     if (locked.fitted, locked.taxonomy) != (collection.fitted, collection.taxonomy):
         return message  # someone else has published first
+    learned = Learned(
+        vocabulary=compiled.report if compiled else earlier.vocabulary,
+        fit=report,
+        encoding=encode_meanwhile(step, earlier.encoding) if wanted.missing else None,
+    )
+    documents["learned"] = msgspec.json.encode(learned)
     for kind, data in documents.items():
         if data is not None:
             store.collections.put_document(transaction, locked, kind, data)
-    store.collections.update(
-        transaction, locked, profile=profile, snapshot=blob, fitted=transaction.now
-    )
+    chosen = {"profile": tuning.profile, "models": tuning.models}
+    store.collections.update(transaction, locked, snapshot=blob, fitted=transaction.now, **chosen)
     store.collections.revise(transaction, locked)
     store.examples.settle(transaction, locked, max(changes.values(), default=0))
     return Done(learned)
 
 
-def _describe_again(
-    step: Step, stale: Sequence[StoredExample], profile: Profile
-) -> tuple[str, ...]:
-    """Open a job for each example that lacks some of the profile's vectors, and give their ids."""
+def _must_find_models(message: messages.FitCollection, collection: StoredCollection) -> bool:
+    """Whether to look at the operator's models anew. A refit keeps the versions that it has."""
+    named = collection.settings.models
+    return named != tuple(map(plain_name, collection.models)) or bool(named and message.compiled)
+
+
+def _tuning(message: messages.FitCollection, collection: StoredCollection) -> Tuning:
+    """The collection's settings, less the factors of descriptors that this fit does not use."""
+    settings = collection.settings
+    tuning = Tuning(
+        profile=message.profile or collection.profile,
+        precision=settings.precision,
+        models=collection.models if message.models is None else message.models,
+    )
+    used = set(map(plain_name, tuning.descriptors))
+    return amend(tuning, factors={name: f for name, f in settings.factors.items() if name in used})
+
+
+def _describe_again(step: Step, stale: Sequence[StoredExample], tuning: Tuning) -> tuple[str, ...]:
+    """Open a job for each example that lacks some of the fit's vectors, and give their ids."""
     if any(example.image is None for example in stale):
-        raise Conflict(f"the starter's vectors lack what the {profile} profile needs")
+        raise Conflict(f"the starter's vectors lack what the {tuning.profile} profile needs")
+    message = partial(messages.DescribeExample, profile=tuning.profile, models=tuning.models)
     options = {"lane": "bulk", "group": step.job.id, "keep": DAY}
     jobs = [
-        new_job("example", again, step.collection, file=again.example.file, **options)
-        for again in (messages.DescribeExample(each, profile, again=True) for each in stale)
+        new_job("example", message(each, again=True), step.collection, file=each.file, **options)
+        for each in stale
     ]
     return tuple(job.id for job in step.store.jobs.open(step.transaction, jobs))
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from sia_ranker.exploring.likeness import LikenessIndex
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import most_telling
-from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, knows_names
 from sia_shared.domain.records import identify
 from sia_shared.domain.vectors import unpack
 from sia_shared.errors import Outage
@@ -25,19 +25,27 @@ PAUSE = 2.0
 
 def searched(collection: StoredCollection) -> list[str]:
     """The descriptors by which a collection's images are compared."""
-    return most_telling(PROFILES[collection.profile])
+    return most_telling(collection.compared)
 
 
 def search(
-    store: Store, collection: StoredCollection, query: Array, limit: int
+    store: Store,
+    collection: StoredCollection,
+    names: Sequence[str],
+    query: Array,
+    limit: int,
+    among: Sequence[int] | None = None,
 ) -> list[tuple[str, float]]:
-    """The ids of the annotations most like the query, each with its score, best first."""
-    while _catch_up(store, collection):
+    """The ids of the annotations most like the query by these descriptors, with their scores.
+
+    The best come first. With `among`, only the vectors of those serial numbers count.
+    """
+    while _catch_up(store, collection, names):
         pass
-    with _opened(store, collection, searched(collection)) as index:
+    with _opened(store, collection, names) as index:
         asked = limit
         while True:
-            found = index.search(query, asked)
+            found = index.search(query, asked, among)
             ids = store.annotations.described_at([serial for serial, _ in found])
             if gone := {serial for serial, _ in found} - ids.keys():
                 index.void(gone)
@@ -52,14 +60,14 @@ def follow(store: Store) -> None:
     while True:
         try:
             every = store.collections.all(hidden=True)
-            current = {_folder(store, each, searched(each)): each for each in every}
+            current = {_folder(store, c, names): (c, names) for c in every for names in _kept(c)}
             for folder in set(_root(store).glob("*/")) - current.keys():
                 _remove(folder)
-            for folder, collection in current.items():
+            for folder, (collection, names) in current.items():
                 state = collection.serial, store.tallies.totals(collection)[0]
                 if seen.get(folder) != state:
-                    _shrink(store, collection, images=state[1])
-                    while _catch_up(store, collection):
+                    _shrink(store, collection, names, images=state[1])
+                    while _catch_up(store, collection, names):
                         pass
                     seen[folder] = state
         except (Outage, OSError) as error:
@@ -69,17 +77,22 @@ def follow(store: Store) -> None:
         time.sleep(PAUSE)
 
 
-def _catch_up(store: Store, collection: StoredCollection) -> bool:
+def _kept(collection: StoredCollection) -> list[list[str]]:
+    """The descriptors of each of its indexes: one for searches by example, and one for words."""
+    return [searched(collection), *[[NAMING]] * knows_names(collection.profile)]
+
+
+def _catch_up(store: Store, collection: StoredCollection, names: Sequence[str]) -> bool:
     """Add a page of the vectors that the index lacks. True if there may be more."""
-    with _opened(store, collection, searched(collection)) as index:
+    with _opened(store, collection, names) as index:
         if page := store.annotations.vectors_after(collection, index.last, PAGE):
             index.add([(serial, unpack(packed)) for serial, packed in page])
     return len(page) == PAGE
 
 
-def _shrink(store: Store, collection: StoredCollection, images: int) -> None:
+def _shrink(store: Store, collection: StoredCollection, names: Sequence[str], images: int) -> None:
     """Start afresh if most rows are of deleted images, or the database has gone back in time."""
-    with _opened(store, collection, names := searched(collection)) as index:
+    with _opened(store, collection, names) as index:
         spent, last = len(index) > 2 * images, index.last
     if spent or last > store.collections.serial(collection):
         _remove(_folder(store, collection, names))

@@ -1,12 +1,13 @@
 """Each collection's model in memory: its snapshot, amended by the feedback given since."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NoReturn
 
 from sia_ranker.answering.model import Model, Outdated
 from sia_ranker.index.examples import Example
-from sia_shared.domain.descriptors import PROFILES
+from sia_ranker.jobs.naming import fitted_names
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import covers, unpack
@@ -23,30 +24,35 @@ class Pending(Exception):
     """The model will be there in a moment."""
 
 
+@dataclass(frozen=True)
+class _Kept:
+    """A collection's model as it was `fitted`, with its names, and as it is at `revision`."""
+
+    fitted: float
+    unamended: Model
+    revision: int
+    current: Model
+
+
 class Models:
     def __init__(self) -> None:
-        self._current: dict[int, tuple[int, Model]] = {}
+        self._kept: dict[int, _Kept] = {}
 
     def of(self, step: Step) -> Model | None:
-        """The model at the collection's revision, or None if it has no examples."""
-        collection, store = step.collection, step.store
-        revision, model = self._current.get(collection.id, (None, None))
-        if revision == collection.revision:
-            return model
-        model = snapshot(store, collection.snapshot) if collection.snapshot else None
-        if model is None and store.jobs.open_in(fits(collection.name)):
-            raise Pending
-        if model is None and collection.snapshot:
-            _replace_snapshot(step)
-        model = model and _amended(model, step)
-        # A fit that was published meanwhile has cleared the changes that were just read.
-        latest = store.collections.by_id(collection.id)
+        """The model at the collection's revision, or None if it has nothing to answer from."""
+        collection, kept = step.collection, self._kept.get(step.collection.id)
+        if kept and kept.revision == collection.revision:
+            return kept.current
+        fitted = kept.unamended if kept and kept.fitted == collection.fitted else _fitted(step)
+        model = fitted and _amended(fitted, step)
+        # A fit that was published meanwhile has replaced the names and cleared the changes.
+        latest = step.store.collections.by_id(collection.id)
         if (latest.fitted, latest.taxonomy) != (collection.fitted, collection.taxonomy):
             raise Pending
-        if model:
-            self._current[collection.id] = (collection.revision, model)
-            if len(self._current) > KEPT:
-                del self._current[next(iter(self._current))]
+        if fitted and model:
+            self._kept[collection.id] = _Kept(collection.fitted, fitted, collection.revision, model)
+            if len(self._kept) > KEPT:
+                del self._kept[next(iter(self._kept))]
         return model
 
 
@@ -66,6 +72,17 @@ def placed(
         concept = stored.concept_in(taxonomy)
         if concept and not taxonomy.concepts[concept].retired:
             yield stored, Example(stored.id, concept, unpack(packed), stored.file, stored.negative)
+
+
+def _fitted(step: Step) -> Model | None:
+    """The model of the last fit, with its names."""
+    collection, store = step.collection, step.store
+    model = snapshot(store, collection.snapshot) if collection.snapshot else None
+    if model is None and store.jobs.open_in(fits(collection.name)):
+        raise Pending
+    if model is None and collection.snapshot:
+        _replace_snapshot(step)
+    return model.with_names(names) if model and (names := fitted_names(step)) else model
 
 
 def _replace_snapshot(step: Step) -> NoReturn:
@@ -89,4 +106,4 @@ def _amended(model: Model, step: Step) -> Model:
         return model
     present = step.store.examples.read(step.collection, changed)
     added = (example for _, example in placed(step, present, step.taxonomy))
-    return model.amended([e for e in added if covers(e.vectors, PROFILES[model.profile])], changed)
+    return model.amended([e for e in added if covers(e.vectors, model.descriptors)], changed)

@@ -5,12 +5,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from sia_ranker.answering.model import Model
 from sia_ranker.answering.subjects import Subject, merge
 from sia_ranker.jobs.models import Models, Pending
-from sia_shared.domain.descriptors import PROFILES
 from sia_shared.domain.records import UNANSWERED, Part, Record
 from sia_shared.domain.revise import lessons
-from sia_shared.domain.vectors import covers, unpack
+from sia_shared.domain.vectors import Vectors, covers, unpack
 from sia_shared.queue.step import Handlers, Later, Outcome, Step
 from sia_shared.wire import messages
 
@@ -30,11 +30,11 @@ def rank(models: Models, message: messages.RankDraft, step: Step) -> Outcome:
     except Pending:
         return Later(message)
     vectors = [unpack(part.vectors) for part in draft.parts]
-    if not all(covers(each, PROFILES[collection.profile]) for each in vectors):
-        return messages.DescribeDraft(draft, collection.profile, message.cause)
     taxonomy = step.taxonomy
     if model and (own := _own_examples(draft, step)):
         model = model.amended([], own)
+    if any(wanted := tuple(_wanted(each, model, step) for each in vectors)):
+        return messages.CompleteDraft(draft, wanted, message.cause)
     answers = model.answer(vectors, taxonomy) if model else [UNANSWERED] * len(vectors)
     whole, *regions = (replace(p, answer=a) for p, a in zip(draft.parts, answers, strict=True))
     if regions and message.cause == "upload":
@@ -46,6 +46,15 @@ def rank(models: Models, message: messages.RankDraft, step: Step) -> Outcome:
 def rank_again(models: Models, message: messages.RankAgain, step: Step) -> Outcome:
     record = step.store.annotations.get(message.annotation, vectors=True)
     return rank(models, messages.RankDraft(record, "redo"), step)
+
+
+def _wanted(vectors: Vectors, model: Model | None, step: Step) -> tuple[str, ...]:
+    """The descriptors that an image lacks for an answer: the first look's, or if in doubt all."""
+    needed, every = step.collection.first_look, step.collection.descriptors
+    only_first = covers(vectors, needed) and not covers(vectors, every)
+    if only_first and model and model.doubts(vectors, step.taxonomy):
+        needed = every
+    return tuple(name for name in needed if name not in vectors)
 
 
 def _own_examples(draft: Record, step: Step) -> list[str]:
