@@ -29,7 +29,7 @@ def main(chosen):
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     harness.run_sia("prefetch", "--profile", "accurate").check_returncode()
     with tempfile.TemporaryDirectory() as scratch, harness.up(Path(scratch, "home")) as system:
-        system.client.learn("breeds", DATA / "dogs30" / "examples")
+        system.client.learn("breeds", DATA / "dogs30" / "examples", profile="fast")
         for name in chosen or PARTS:
             print(f"\n{name}", flush=True)
             PARTS[name](Bench(system, Path(scratch, name)))

@@ -124,7 +124,7 @@ def learning(bench):
     client, totals = bench.system.client, []
     for count in (1000, 10_000):
         name, folder = f"learn-{count}", bench.photos(count)
-        describing = seconds(list, client.add_examples(name, folder))
+        describing = seconds(list, client.add_examples(name, folder, "fast"))
         fitting = seconds(client.fit, name)
         totals.append(describing + fitting)
         show(
@@ -136,7 +136,7 @@ def learning(bench):
 def volume(bench):
     for count in (2000, 20_000):
         name, out = f"volume-{count}", bench.scratch / f"out-{count}"
-        bench.system.client.learn(name, DATA / "dogs30" / "examples")
+        bench.system.client.learn(name, DATA / "dogs30" / "examples", profile="fast")
         annotate = ("annotate", bench.photos(count), "-c", name, "-f", "jsonl")
         for what, arguments in {
             "sia annotate": annotate,

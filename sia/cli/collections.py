@@ -35,9 +35,10 @@ def show(name: options.Name) -> None:
     from sia.cli import reports
 
     with options.connect() as client:
-        reports.learned(name, client.learned(name), client.concepts(name))
+        collection = client.collection(name)
+        reports.learned(collection, client.learned(name), client.concepts(name))
         terminal.say()
-        terminal.table(("Setting", "Value"), vars(client.collection(name).settings).items())
+        terminal.table(("Setting", "Value"), vars(collection.settings).items())
 
 
 @group.command()

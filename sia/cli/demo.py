@@ -4,46 +4,51 @@ from pathlib import Path
 
 from sia import terminal
 from sia.cli import options, running
-from sia.client import Client
 from sia.outputs import write_under
 from sia_shared import settings, starter
 from sia_shared.domain.annotation import Annotation
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-BOXES = {"dog.jpg": (120, 215, 200, 330), "horses.jpg": None}
-"""As in the thesis, a box says where to look: this dog shares its photo with a bicycle."""
+SHOWN = {
+    "shepherd.jpg": "a dog of a breed that the collection knows",
+    "dog.jpg": "a dog of no clear breed, beside a bicycle",
+    "horses.jpg": "no dog at all",
+}
 
 
 def run() -> None:
     current = settings.load()
     if current.url is None:
-        running.fetch(["vit"])
+        running.fetch(["vit", "siglip"])
         terminal.note("Starting Redis, the gateway, the extractor, the ranker and the annotator")
     with options.connect() as client:
-        for name, box in BOXES.items():
+        for name, subject in SHOWN.items():
             with terminal.progress(f"Annotating {name}"):
-                annotation = client.annotate(SAMPLES / name, starter.NAME, box=box)
+                annotation = client.annotate(SAMPLES / name, starter.NAME)
             document = write_under(current.home / "demo", name, ".xml", client.mpeg7(annotation.id))
             terminal.say()
-            terminal.say(name + (f", in the box {box}" if box else ""))
-            for fact, value in {**_facts(client, annotation), "MPEG-7": document}.items():
+            terminal.say(f"{name}: {subject}")
+            for fact, value in {**_facts(annotation), "MPEG-7": document}.items():
                 terminal.say(f"  {fact:<12}{value}")
     terminal.say()
     terminal.say("Next: `sia up` for the web page, or `sia learn NAME FOLDER` on your own photos.")
 
 
-def _facts(client: Client, annotation: Annotation) -> dict[str, str]:
-    if annotation.concept is None:
-        return {"verdict": "unknown: like none of the examples"}
-    best, *others = annotation.candidates[:3]
-    breed = client.concept(starter.NAME, best.iri).concept
-    hedge = f": some {annotation.concept.label}, but too unsure of the breed to commit to it"
-    return {
-        "verdict": annotation.verdict + (hedge if annotation.verdict == "broader" else ""),
-        "breed": breed.label,
-        "confidence": f"{best.probability:.0%}, ahead of "
-        + " and ".join(f"{each.label} ({each.probability:.0%})" for each in others),
-        "ancestry": " > ".join(breed.path),
-        "definition": breed.definition or "",
-        **{name: ", ".join(values) for name, values in breed.properties.items()},
+def _facts(annotation: Annotation) -> dict[str, str]:
+    if (concept := annotation.concept) is None:
+        undecided = annotation.reason == "undecided"
+        return {"verdict": f"unknown: like {'several' if undecided else 'none'} of the concepts"}
+    some = "some kind of " if annotation.verdict == "broader" else ""
+    rival = annotation.explanation.rival
+    facts = {
+        "verdict": f"{annotation.verdict}: {some}{concept.label}",
+        "confidence": f"{annotation.confidence:.1%}",
+        "candidates": ", ".join(
+            f"{each.label} ({each.probability:.0%})" for each in annotation.candidates[:3]
+        ),
+        "perhaps": f"{rival.label}, which this collection lacks" if rival and rival.lacking else "",
+        "ancestry": " > ".join(concept.path),
+        "definition": concept.definition or "",
+        **{name: ", ".join(values) for name, values in concept.properties.items()},
     }
+    return {fact: value for fact, value in facts.items() if value}

@@ -91,7 +91,7 @@ def learn(
         if json:
             terminal.json(learned)
         else:
-            reports.learned(name, learned, client.concepts(name))
+            reports.learned(client.collection(name), learned, client.concepts(name))
     raise typer.Exit(1 if inputs and inputs.failed else 0)
 
 
@@ -117,8 +117,8 @@ def forget(
                 )
                 raise BadInput(f"{name} has {len(ids)} examples called {example}; {which}")
             learned = client.forget_example(name, ids[0])
-        nodes = client.concepts(name)
-    reports.learned(name, learned, nodes)
+        collection, nodes = client.collection(name), client.concepts(name)
+    reports.learned(collection, learned, nodes)
 
 
 @commands.command(rich_help_panel="Teach")

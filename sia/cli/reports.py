@@ -3,20 +3,27 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from sia.terminal import percent, say, table
-from sia_shared.wire.api import Learned, Node
+from sia_shared.domain.descriptors import how_to_get_names, knows_names
+from sia_shared.wire.api import Collection, Learned, Node
 from sia_shared.wire.reports import Evaluation, FitReport
 from sia_shared.wire.semantics import FolderProblem, VocabularyReport
 
 FEW = 8
 
 
-def learned(name: str, found: Learned, nodes: Sequence[Node]) -> None:
+def learned(collection: Collection, found: Learned, nodes: Sequence[Node]) -> None:
+    name = collection.name
     if found.vocabulary:
         _vocabulary(found.vocabulary)
     if found.fit:
         _fit(name, found.fit, {node.iri: node.label for node in nodes})
     else:
         say(f"{name} has {len(nodes)} concepts and no examples yet.")
+        if not knows_names(collection.profile):
+            say(f"To answer from names alone: {how_to_get_names(name, collection.profile)}")
+    if found.encoding:
+        meanwhile = "it answers from what it has" if found.fit else "uploads wait"
+        say(f"Its names are still being encoded, and {meanwhile}. `sia status` shows how far.")
 
 
 def evaluation(found: Evaluation) -> None:

@@ -100,7 +100,7 @@ def status(json: options.Json = False) -> None:
     if current.url is None and not Home(current.home).running():
         raise Unavailable(f"nothing is running for {current.home}; `sia up` starts it")
     with options.connect() as client:
-        found = client.status()
+        found, under_way = client.status(), client.progress()
     if json:
         terminal.json(found)
     else:
@@ -111,6 +111,8 @@ def status(json: options.Json = False) -> None:
             for q in found.queues
         )
         terminal.table(("Stage", "Workers", "Running", "Interactive", "Bulk", "Oldest"), rows)
+        for progress in under_way:
+            terminal.say(str(progress))
         for fault in found.faults:
             terminal.say(f"Fault: {fault}")
         for job in found.failed[:10]:

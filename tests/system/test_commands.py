@@ -21,9 +21,10 @@ def uploads(tmp_path):
     return patterns.folder(tmp_path / "uploads", [40, 41])
 
 
-def test_the_demo_names_a_breed_and_knows_no_horses(system):
-    dog, horses = system.sia("demo").stdout.split("horses.jpg", 1)
-    assert all(word in dog for word in ("malamute", "sled dog", "hasSize", "confidence"))
+def test_the_demo_gives_each_verdict(system):
+    shepherd, dog, horses, _ = system.sia("demo").stdout.strip().split("\n\n")
+    assert all(words in shepherd for words in ("match: German shepherd", "working dog", "hasSize"))
+    assert "broader: some kind of" in dog
     assert "unknown" in horses
     assert (system.home / "demo" / "dog.jpg.xml").read_bytes().startswith(b"<?xml")
 

@@ -12,14 +12,6 @@ SAMPLES = files("sia") / "samples"
 THINGS = "German shepherd\nhorse\nbicycle\nteapot\n"
 
 
-def looked(system, annotation):
-    """Whether the stored image has had its second look."""
-    ranking = system.client.search_text(
-        "anything", annotation.collection, query=f'file:"{annotation.file}"', wait=False
-    )
-    return not ranking.pending
-
-
 @pytest.fixture(scope="module")
 def things(system, tmp_path_factory):
     """A collection of names alone."""

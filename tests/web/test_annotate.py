@@ -31,9 +31,9 @@ def test_the_sample_dog_is_explained_without_example_photos(visitor, system):
     visitor.open("annotate", "dogs")
     visitor.button("Try the sample dog").click()
 
-    visitor.sees_heading("dog.jpg")
+    visitor.sees_heading("shepherd.jpg")
     expect(visitor.page.locator(".candidates li")).to_have_count(5)
-    expect(visitor.page.locator(".candidates")).to_contain_text("malamute")
+    expect(visitor.page.locator(".candidates")).to_contain_text("German shepherd")
     visitor.sees("holds its examples as vectors")
     expect(visitor.page.locator(".nearest .preview")).to_have_count(0)
 

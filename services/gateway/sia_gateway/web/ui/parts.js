@@ -85,8 +85,11 @@ export const properties = (concept) =>
     values.join(", "),
   ]);
 
+/** What users call a descriptor: a model of their own goes without its version. */
+export const plainName = (descriptor) => descriptor.split("@")[0];
+
 export function descriptorName(name) {
-  const [title, subject] = DESCRIPTORS[name] ?? [name];
+  const [title, subject] = DESCRIPTORS[name] ?? [plainName(name), "a model of your own"];
   return h("span", title, " ", h("small", subject));
 }
 

@@ -13,9 +13,8 @@ import { empty, later, toast } from "../ui/states.js";
 import { counted } from "../ui/words.js";
 import { arrivals } from "./arrivals.js";
 
-const SAMPLE_URL = "samples/dog.jpg";
-/** The box is that of `sia demo`: this dog shares its photo with a bicycle. */
-const SAMPLE = { path: "dog.jpg", box: [120, 215, 200, 330] };
+const SAMPLE = "shepherd.jpg";
+const SAMPLE_URL = `samples/${SAMPLE}`;
 
 /** By collection. An upload goes on while other views are shown. */
 const uploadsTo = new Map();
@@ -97,7 +96,7 @@ function latest(name) {
 
 function firstSteps({ name, starter }) {
   if (!starter) return null;
-  const trySample = async () => send(name, [{ ...SAMPLE, file: await getBlob(SAMPLE_URL) }]);
+  const trySample = async () => send(name, [{ path: SAMPLE, file: await getBlob(SAMPLE_URL) }]);
   return h(
     "div.columns",
     h(

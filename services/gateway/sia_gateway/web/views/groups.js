@@ -30,12 +30,13 @@ export async function groups({ collection: { name } }) {
   ];
 }
 
-function group(name, { annotations: ids, size, versions }, number) {
+function group(name, { annotations: ids, size, versions, proposal }, number) {
   const members = new Set(ids);
   const input = h("input", {
     type: "text",
     required: true,
     placeholder: "Name this concept",
+    value: proposal?.label ?? "",
     "aria-label": `Name of group ${number}`,
   });
   const under = h("span", "Place under…");

@@ -7,7 +7,16 @@ import { confirmed } from "../ui/dialog.js";
 import { button, form, h, submit } from "../ui/dom.js";
 import { downloads } from "../ui/download.js";
 import { icon } from "../ui/icons.js";
-import { descriptorName, field, figures, heading, panel, share, table } from "../ui/parts.js";
+import {
+  descriptorName,
+  field,
+  figures,
+  heading,
+  panel,
+  plainName,
+  share,
+  table,
+} from "../ui/parts.js";
 import { toast } from "../ui/states.js";
 import { counted, number, percent } from "../ui/words.js";
 import { confusions, doubts, vocabularyNotes } from "./findings.js";
@@ -66,7 +75,12 @@ function weights(collection, fit) {
   const inputs = Object.fromEntries(
     names.map((name) => [
       name,
-      numeric({ min: 0, max: 1000, value: factors[name] ?? 1, "aria-label": `Factor of ${name}` }),
+      numeric({
+        min: 0,
+        max: 1000,
+        value: factors[plainName(name)] ?? 1,
+        "aria-label": `Factor of ${plainName(name)}`,
+      }),
     ]),
   );
   const aim = numeric({ min: 1, max: 99.9, value: +(precision * 100).toFixed(3) });
@@ -76,7 +90,9 @@ function weights(collection, fit) {
     .sort((a, b) => weight(b) - weight(a))
     .map((name) => [descriptorName(name), share(weight(name)), alone(name), inputs[name]]);
   const save = () => {
-    const chosen = Object.fromEntries(names.map((name) => [name, inputs[name].valueAsNumber]));
+    const chosen = Object.fromEntries(
+      names.map((name) => [plainName(name), inputs[name].valueAsNumber]),
+    );
     return refit(collection, {
       precision: aim.valueAsNumber / 100,
       factors: { ...factors, ...chosen },

@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("snapshot", sa.Text),
         _column("fitted", sa.Double),
         _column("serial", Number),
+        _column("models", sa.Text),
     )
     op.create_index("collections_by_name", "collections", ["name"], unique=True)
     op.create_table("counters", _key("name", sa.Text), _column("value", Number))
@@ -86,6 +87,7 @@ def upgrade() -> None:
         sa.Column("original", sa.Text),
         sa.Column("mask", sa.Text),
         _column("metadata", sa.Text),
+        _column("looked", sa.Boolean),
     )
     op.create_index("images_by_arrival", "images", ["collection", "created", "number"])
     op.create_index("images_by_blob", "images", ["blob"])
@@ -155,6 +157,12 @@ def upgrade() -> None:
     )
     op.create_index("previews_by_blob", "previews", ["blob"])
     op.create_table(
+        "progress",
+        _key("doing", sa.Text),
+        _column("progress", sa.Text),
+        _column("until", sa.Double),
+    )
+    op.create_table(
         "regions",
         _key("image", Number),
         _key("part", sa.Integer),
@@ -206,6 +214,7 @@ def upgrade() -> None:
         _column("text", sa.Text),
         _column("folded", sa.Text),
     )
+    op.create_table("texts", _key("key", Number), _column("vector", sa.LargeBinary))
     op.create_table(
         "vectors",
         _key("image", Number),
