@@ -85,8 +85,8 @@ def _finding(part: Part, taxonomy: Taxonomy) -> dict[str, Any]:
         "candidates": tuple(candidates),
         "source": part.source,
         "rejected": review.rejected,
-        "basis": answer.basis if source == "machine" and verdict != "unknown" else None,
-        "reason": answer.reason if source == "machine" and verdict == "unknown" else None,
+        "basis": answer.basis if part.source == "machine" and part.concept else None,
+        "reason": answer.reason if part.source == "machine" and not part.concept else None,
     }
 
 
