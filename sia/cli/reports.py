@@ -18,7 +18,8 @@ def learned(collection: Collection, found: Learned, nodes: Sequence[Node]) -> No
     if found.fit:
         _fit(name, found.fit, {node.iri: node.label for node in nodes})
     else:
-        say(f"{name} has {len(nodes)} concepts and no examples yet.")
+        count = found.vocabulary.concepts if found.vocabulary else len(nodes)
+        say(f"{name} has {count} concepts and no examples yet.")
         if not knows_names(collection.profile):
             say(f"To answer from names alone: {how_to_get_names(name, collection.profile)}")
     if found.encoding:
