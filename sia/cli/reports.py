@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from sia.terminal import percent, say, table
-from sia_shared.domain.descriptors import how_to_get_names, knows_names
+from sia_shared.domain.descriptors import how_to_get_names, knows_names, plain_name
 from sia_shared.wire.api import Collection, Learned, Node
 from sia_shared.wire.reports import Evaluation, FitReport
 from sia_shared.wire.semantics import FolderProblem, VocabularyReport
@@ -98,7 +98,13 @@ def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
         ("Duplicates:", fit.duplicates),
     ):
         _section(title, (f"{pair.first.file} and {pair.second.file}" for pair in pairs))
-    say(f"{name}: {fit.concepts} concepts, {fit.examples} examples, {fit.profile} profile")
+    named = f" ({fit.named} known by name alone)" if fit.named else ""
+    counts = f"{fit.concepts + fit.named} concepts{named}, {fit.examples} examples"
+    say(f"{name}: {counts}, {fit.profile} profile")
+    if fit.rivals:
+        say(f"{fit.rivals} relatives from WordNet are its rivals")
+    if not fit.examples:
+        return
     if fit.accuracy is None:
         say("Cross-validated accuracy needs a concept with two examples or more")
     else:
@@ -106,7 +112,12 @@ def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
             f"Cross-validated accuracy {percent(fit.accuracy)}, on {fit.held_out} held-out examples"
         )
     weights = sorted(fit.weights.items(), key=lambda each: -each[1])
-    say("Descriptor weights: " + ", ".join(f"{each} {weight:.2f}" for each, weight in weights))
+    say("Descriptor weights: " + ", ".join(f"{plain_name(n)} {w:.2f}" for n, w in weights))
+    if fit.name_accuracy is not None:
+        alone = f"alone, they get {percent(fit.name_accuracy)} of the examples right"
+        say(f"Weight of names: {fit.name_weight:.2f}; {alone}")
+    if fit.second_looks is not None:
+        say(f"About {fit.second_looks:.0%} of uploads will need a second look")
     if fit.tree_score is not None:
         say(f"The decision tree tells similar pairs from others in {percent(fit.tree_score)}")
 

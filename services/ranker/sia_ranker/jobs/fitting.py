@@ -50,7 +50,7 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
         return replace(message, awaiting=_describe_again(step, stale, tuning))
 
     blob, report, names = None, None, names_of(store, wanted.usable)
-    if names or any(not example.negative for _, example in examples):
+    if names.concepts or any(not example.negative for _, example in examples):
         model, report = fit([example for _, example in examples], taxonomy, tuning, names)
         blob = step.keep(_saved(model))
     documents: dict[Document, bytes | None] = {

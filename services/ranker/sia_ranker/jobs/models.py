@@ -82,7 +82,7 @@ def _fitted(step: Step) -> Model | None:
         raise Pending
     if model is None and collection.snapshot:
         _replace_snapshot(step)
-    return model.with_names(names) if model and (names := fitted_names(step)) else model
+    return model and model.with_names(fitted_names(step))
 
 
 def _replace_snapshot(step: Step) -> NoReturn:

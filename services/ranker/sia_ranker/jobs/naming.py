@@ -64,11 +64,11 @@ def encode_meanwhile(step: Step, earlier: str | None) -> str:
     return job.id
 
 
-def names_of(store: Store, used: Sequence[Wording]) -> Names | None:
-    return Names.of(used, store.texts.read([each.sentence for each in used])) if used else None
+def names_of(store: Store, used: Sequence[Wording]) -> Names:
+    return Names.of(used, store.texts.read([each.sentence for each in used]))
 
 
-def fitted_names(step: Step) -> Names | None:
+def fitted_names(step: Step) -> Names:
     """The names that the collection's last fit used."""
     document = step.store.collections.document(step.collection, "wordings") or b"[]"
     return names_of(step.store, msgspec.json.decode(document, type=list[Wording]))
