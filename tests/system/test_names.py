@@ -2,14 +2,18 @@
 
 import json
 from importlib.resources import files
+from string import ascii_lowercase
 
+import numpy as np
 import pytest
 
+from scripts import build_starter
+from sia_shared import starter
 from sia_shared.errors import BadInput, Conflict
-from tests import patterns
+from tests import harness, patterns
 
 SAMPLES = files("sia") / "samples"
-THINGS = "German shepherd\nhorse\nbicycle\nteapot\n"
+THINGS = "beagle\npoodle\npug\nhorse\n"
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +25,16 @@ def things(system, tmp_path_factory):
     return "things"
 
 
+@pytest.fixture
+def numbered(system, name, tmp_path):
+    """A `fast` collection of red and green stripes, whose names say nothing."""
+    folder = patterns.folder(tmp_path / "examples", range(4), ["red", "green"])
+    for number, colour in enumerate(["red", "green"]):
+        (folder / colour).rename(folder / f"class {number}")
+    system.client.learn(name, folder, profile="fast")
+    return name
+
+
 def test_a_list_of_names_is_a_working_collection(system, things):
     annotation = system.client.annotate(SAMPLES / "horses.jpg", things)
     assert system.client.collection(things).profile == "balanced"
@@ -29,10 +43,67 @@ def test_a_list_of_names_is_a_working_collection(system, things):
 
 
 def test_a_correction_gives_a_name_its_first_example(system, things):
+    first = system.client.annotate(SAMPLES / "horses.jpg", things)
+    system.client.feedback(first.id, "horse")
+    again = system.client.annotate(SAMPLES / "horses.jpg", things, file="again.jpg")
+    assert (again.concept.label, again.basis) == ("horse", "examples")
+
+
+def test_correcting_to_the_rival_adds_it(system, things):
     first = system.client.annotate(SAMPLES / "shepherd.jpg", things)
-    system.client.feedback(first.id, "German shepherd")
+    rival = first.explanation.rival
+    assert (first.verdict != "match", rival.label, rival.lacking) == (True, "German shepherd", True)
+    assert system.client.feedback(first.id, "german shepherd").concept.label == rival.label
     again = system.client.annotate(SAMPLES / "shepherd.jpg", things, file="again.jpg")
-    assert (again.concept.label, again.basis) == ("German shepherd", "examples")
+    assert (again.verdict, again.concept.label) == ("match", rival.label)
+
+
+def test_the_starter_comes_with_every_text_that_it_needs():
+    assert set(starter.texts()) == build_starter.sentences(), "run scripts/build_starter.py"
+
+
+def test_only_a_doubtful_image_gets_the_second_look(system, numbered):
+    client = system.client
+    client.fit(numbered, "balanced")
+    sure = client.annotate(patterns.photo("red", 20), numbered, file="sure.jpg")
+    doubtful = client.annotate(patterns.photo("gold", 20), numbered, file="doubtful.jpg")
+    assert (sure.verdict, doubtful.verdict) == ("match", "unknown")
+    found = client.search_text("stripes", numbered)
+    assert ([each.id for each, _ in found], found.pending) == ([doubtful.id], 1)
+
+    assert client.search_text("stripes", numbered, wait=True).pending == 0
+    client.annotate(patterns.photo("red", 20), numbered, file="again.jpg")
+    first, second = client.search("verdict:match", numbered)
+    assert (first.candidates, first.explanation) == (second.candidates, second.explanation)
+
+
+def test_feedback_on_a_first_look_teaches_at_once(system, numbered):
+    client = system.client
+    client.fit(numbered, "balanced")
+    sure = client.annotate(patterns.photo("red", 20), numbered)
+    client.feedback(sure.id, "class 1")
+    again = client.annotate(patterns.photo("red", 20), numbered, file="again.jpg")
+    assert (sure.concept.name, again.candidates[0].name) == ("class 0", "class 1")
+
+
+def test_a_large_vocabulary_answers_from_its_examples_meanwhile(system, name, tmp_path):
+    client, store = system.client, system.backend.store
+    words = [f"thing {a}{b}{c}" for a in "abcd" for b in ascii_lowercase for c in ascii_lowercase]
+    (listed := tmp_path / "many.txt").write_text("\n".join(["red", "green", *words]))
+    folder = patterns.folder(tmp_path / "examples", range(3), ["red", "green"])
+    learned = client.learn(name, folder, ontology=listed, wait=False)
+    assert (learned.fit.examples, learned.fit.named) == (6, 0)
+    assert client.annotate(patterns.photo("red", 9), name).candidates[0].name == "red"
+    [progress] = harness.eventually(client.progress)
+    assert (progress.collection, progress.total) == (name, len(words) + 2)
+
+    # Encoding them all would take minutes, so made-up vectors stand in for the rest.
+    vectors = np.random.default_rng(0).normal(0, 768**-0.5, (len(words), 768))
+    with store.writing() as transaction:
+        store.texts.save(transaction, dict(zip(words, vectors, strict=True)))
+    harness.eventually(lambda: client.job(learned.encoding).ended)
+    assert (client.learned(name).fit.named, client.learned(name).encoding) == (len(words), None)
+    assert client.progress() == []
 
 
 def test_a_profile_without_names_says_which_has_them(system, stripes, name, tmp_path):
@@ -49,22 +120,17 @@ def test_no_words_and_too_many_are_refused(system, text):
         system.client.search_text(text, "dogs")
 
 
-def test_search_in_words_gives_the_images_that_lack_it_a_second_look(system, name):
+def test_search_in_words_reaches_photos_stored_under_another_profile(system, numbered):
     client = system.client
-    sent = [
-        client.annotate(SAMPLES / file, "dogs", file=f"{name}/{file}")
-        for file in ("shepherd.jpg", "dog.jpg", "horses.jpg")
-    ]
-    within = f"file:{name}/*"
-    first = client.search_text("a German shepherd lying on grass", "dogs", query=within)
-    assert first.pending == 1  # the shepherd left no doubt
-    assert len(list(first)) == 2
+    sent = [client.annotate(SAMPLES / f"{n}.jpg", numbered) for n in ("shepherd", "dog", "horses")]
+    client.fit(numbered, "balanced")
+    assert client.search_text("a dog", numbered, query="file:horses").pending == 1
 
     for words, best in (("a German shepherd", 0), ("a red bicycle", 1), ("wild ponies", 2)):
-        found = client.search_text(words, "dogs", query=within, wait=True)
+        found = client.search_text(words, numbered, wait=True)
         assert (found.pending, next(iter(found))[0].id) == (0, sent[best].id)
     assert [client.annotation(each.id) for each in sent] == sent
 
-    narrowed = f"{within} not verdict:unknown", "-c", "dogs", "--format", "jsonl"
-    lines = system.sia("search", "--text", "a red bicycle", *narrowed).stdout.splitlines()
-    assert [json.loads(line)["id"] for line in lines] == [sent[1].id, sent[0].id]
+    narrowed = "not file:shepherd", "-c", numbered, "--format", "jsonl"
+    lines = system.sia("search", "--text", "a German shepherd", *narrowed).stdout.splitlines()
+    assert [json.loads(line)["id"] for line in lines] == [sent[1].id, sent[2].id]

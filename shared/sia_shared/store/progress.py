@@ -25,7 +25,7 @@ def report(transaction: Transaction, reached: Progress) -> None:
     transaction.run(_REPORT, doing=reached.doing, progress=reached, until=until)
 
 
-def end(transaction: Transaction, ended: Progress) -> None:
+def end(transaction: Transaction, doing: str) -> None:
     """Stop showing this work, and forget any other that has stopped reporting."""
-    over = (progress.c.doing == ended.doing) | (progress.c.until < transaction.now)
+    over = (progress.c.doing == doing) | (progress.c.until < transaction.now)
     transaction.run(progress.delete().where(over))

@@ -77,7 +77,7 @@ def take_second_looks(message: messages.TakeSecondLooks, step: Step) -> Outcome:
         ids = page.ids
         message = replace(message, after=page.last, started=message.started + len(ids))
     if not (ids or flying):
-        progress.end(step.transaction, reached)
+        progress.end(step.transaction, reached.doing)
         return Done({"tried": message.started})
     options = {"lane": "bulk", "group": group, "keep": LOOK_KEEP}
     jobs = [new_job("look", messages.TakeSecondLook(id), collection, **options) for id in ids]

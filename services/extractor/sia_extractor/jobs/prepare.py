@@ -48,7 +48,7 @@ def encode_names(message: messages.EncodeNames, step: Step) -> Outcome:
     vectors = {text: learned.encode(text) for text in step.store.texts.missing(now)}
     step.store.texts.save(step.transaction, vectors)
     reached = amend(message.progress, done=message.progress.done + len(now))
-    (progress.report if reached.done < reached.total else progress.end)(step.transaction, reached)
+    progress.report(step.transaction, reached)
     return replace(message, texts=later, progress=reached) if later else message.fit
 
 
@@ -81,4 +81,4 @@ def _prepare(model: str, store: Store) -> None:
         raise
     finally:
         with store.writing() as transaction:
-            progress.end(transaction, Progress.of_download(model, 0, 0))
+            progress.end(transaction, Progress.of_download(model, 0, 0).doing)

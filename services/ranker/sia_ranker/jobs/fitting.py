@@ -65,7 +65,7 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     learned = Learned(
         vocabulary=compiled.report if compiled else earlier.vocabulary,
         fit=report,
-        encoding=encode_meanwhile(step, earlier.encoding) if wanted.missing else None,
+        encoding=encode_meanwhile(step, wanted, earlier.encoding),
     )
     documents["learned"] = msgspec.json.encode(learned)
     for kind, data in documents.items():

@@ -9,6 +9,7 @@ from sia_ranker.names.table import Names
 from sia_ranker.names.wording import Wording, wordings
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.queue.step import Step
+from sia_shared.store import progress
 from sia_shared.store.collections import fits
 from sia_shared.store.jobs import new_job
 from sia_shared.store.store import Store
@@ -36,14 +37,14 @@ class Wanted:
         if not self.missing or (len(self.missing) > AT_ONCE and not fit.patient):
             return None
         total = len({each.sentence for each in self.wordings})
-        progress = Progress(
-            doing=f"Encoding the names of {collection}",
+        reached = Progress(
+            doing=_doing(collection),
             done=total - len(self.missing),
             total=total,
             unit="names",
             collection=collection,
         )
-        return messages.EncodeNames(tuple(self.missing[:AT_ONCE]), progress, fit)
+        return messages.EncodeNames(tuple(self.missing[:AT_ONCE]), reached, fit)
 
     @property
     def usable(self) -> list[Wording]:
@@ -53,8 +54,11 @@ class Wanted:
         return ready if len(ready) >= len(missing) else []
 
 
-def encode_meanwhile(step: Step, earlier: str | None) -> str:
-    """The id of the job that encodes the remaining names and fits again, opened if need be."""
+def encode_meanwhile(step: Step, wanted: Wanted, earlier: str | None) -> str | None:
+    """The id of the job that encodes any missing names and fits again, opened if need be."""
+    if not wanted.missing:
+        progress.end(step.transaction, _doing(step.locked.name))
+        return None
     jobs = step.store.jobs
     if earlier and (job := jobs.read([earlier])[0]) and not job.ended:
         return earlier
@@ -72,3 +76,7 @@ def fitted_names(step: Step) -> Names:
     """The names that the collection's last fit used."""
     document = step.store.collections.document(step.collection, "wordings") or b"[]"
     return names_of(step.store, msgspec.json.decode(document, type=list[Wording]))
+
+
+def _doing(collection: str) -> str:
+    return f"Encoding the names of {collection}"
