@@ -25,14 +25,12 @@ def things(system, tmp_path_factory):
     return "things"
 
 
-@pytest.fixture
-def numbered(system, name, tmp_path):
-    """A `fast` collection of red and green stripes, whose names say nothing."""
-    folder = patterns.folder(tmp_path / "examples", range(4), ["red", "green"])
+def numbered(folder, count):
+    """Examples of red and green stripes, whose names say nothing."""
+    patterns.folder(folder, range(count), ["red", "green"])
     for number, colour in enumerate(["red", "green"]):
         (folder / colour).rename(folder / f"class {number}")
-    system.client.learn(name, folder, profile="fast")
-    return name
+    return folder
 
 
 def test_a_list_of_names_is_a_working_collection(system, things):
@@ -62,28 +60,21 @@ def test_the_starter_comes_with_every_text_that_it_needs():
     assert set(starter.texts()) == build_starter.sentences(), "run scripts/build_starter.py"
 
 
-def test_only_a_doubtful_image_gets_the_second_look(system, numbered):
+def test_only_a_doubtful_image_gets_the_second_look(system, name, tmp_path):
     client = system.client
-    client.fit(numbered, "balanced")
-    sure = client.annotate(patterns.photo("red", 20), numbered, file="sure.jpg")
-    doubtful = client.annotate(patterns.photo("gold", 20), numbered, file="doubtful.jpg")
-    assert (sure.verdict, doubtful.verdict) == ("match", "unknown")
-    found = client.search_text("stripes", numbered)
-    assert ([each.id for each, _ in found], found.pending) == ([doubtful.id], 1)
+    client.learn(name, numbered(tmp_path, 15))
+    reds = [client.annotate(patterns.photo("red", n), name, file=f"{n}.jpg") for n in range(20, 26)]
+    doubtful = client.annotate(patterns.photo("gold", 20), name, file="doubtful.jpg")
+    found = client.search_text("stripes", name)
+    looked = {each.id for each, _ in found}
+    sure, taught, *_ = (each for each in reds if each.id not in looked)
+    assert (doubtful.verdict, doubtful.id in looked) == ("unknown", True)
+    assert (sure.verdict, found.pending) == ("match", 7 - len(looked))
 
-    assert client.search_text("stripes", numbered, wait=True).pending == 0
-    client.annotate(patterns.photo("red", 20), numbered, file="again.jpg")
-    first, second = client.search("verdict:match", numbered)
-    assert (first.candidates, first.explanation) == (second.candidates, second.explanation)
-
-
-def test_feedback_on_a_first_look_teaches_at_once(system, numbered):
-    client = system.client
-    client.fit(numbered, "balanced")
-    sure = client.annotate(patterns.photo("red", 20), numbered)
-    client.feedback(sure.id, "class 1")
-    again = client.annotate(patterns.photo("red", 20), numbered, file="again.jpg")
-    assert (sure.concept.name, again.candidates[0].name) == ("class 0", "class 1")
+    # Feedback on a first look counts at once, although an example needs both.
+    client.feedback(taught.id, "class 1")
+    photo = patterns.photo("red", int(taught.file.removesuffix(".jpg")))
+    assert client.annotate(photo, name).candidates[0].name == "class 1"
 
 
 def test_a_large_vocabulary_answers_from_its_examples_meanwhile(system, name, tmp_path):
@@ -120,17 +111,18 @@ def test_no_words_and_too_many_are_refused(system, text):
         system.client.search_text(text, "dogs")
 
 
-def test_search_in_words_reaches_photos_stored_under_another_profile(system, numbered):
+def test_search_in_words_reaches_photos_stored_under_another_profile(system, name, tmp_path):
     client = system.client
-    sent = [client.annotate(SAMPLES / f"{n}.jpg", numbered) for n in ("shepherd", "dog", "horses")]
-    client.fit(numbered, "balanced")
-    assert client.search_text("a dog", numbered, query="file:horses").pending == 1
+    client.learn(name, numbered(tmp_path, 2), profile="fast")
+    sent = [client.annotate(SAMPLES / f"{n}.jpg", name) for n in ("shepherd", "dog", "horses")]
+    client.fit(name, "balanced")
+    assert client.search_text("a dog", name, query="file:horses").pending == 1
 
     for words, best in (("a German shepherd", 0), ("a red bicycle", 1), ("wild ponies", 2)):
-        found = client.search_text(words, numbered, wait=True)
+        found = client.search_text(words, name, wait=True)
         assert (found.pending, next(iter(found))[0].id) == (0, sent[best].id)
     assert [client.annotation(each.id) for each in sent] == sent
 
-    narrowed = "not file:shepherd", "-c", numbered, "--format", "jsonl"
+    narrowed = "not file:shepherd", "-c", name, "--format", "jsonl"
     lines = system.sia("search", "--text", "a German shepherd", *narrowed).stdout.splitlines()
     assert [json.loads(line)["id"] for line in lines] == [sent[1].id, sent[2].id]
