@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.speed import peer
 from benchmarks.speed.bench import jpegs, median_ms, seconds, show
+from benchmarks.systems import feed_end
 from sia_extractor import classic
 from sia_extractor.classic import tamura
 from sia_extractor.decode import decode
@@ -123,7 +124,7 @@ def learning(bench):
     client, totals = bench.system.client, []
     for count in (1000, 10_000):
         name, folder = f"learn-{count}", bench.photos(count)
-        describing = seconds(list, client.add_examples(name, folder))
+        describing = seconds(list, client.add_examples(name, folder, "fast"))
         fitting = seconds(client.fit, name)
         totals.append(describing + fitting)
         show(
@@ -135,7 +136,7 @@ def learning(bench):
 def volume(bench):
     for count in (2000, 20_000):
         name, out = f"volume-{count}", bench.scratch / f"out-{count}"
-        bench.system.client.learn(name, DATA / "dogs30" / "examples")
+        bench.system.client.learn(name, DATA / "dogs30" / "examples", profile="fast")
         annotate = ("annotate", bench.photos(count), "-c", name, "-f", "jsonl")
         for what, arguments in {
             "sia annotate": annotate,
@@ -156,14 +157,14 @@ def through_client(bench, folder, collection="breeds"):
 
 def through_http(bench, folder):
     """As an ingestion pipeline would: plain uploads in the bulk lane, and the feed."""
-    http, cursor = bench.system.http, bench.system.redis().xrevrange("sia:feed", count=1)[0][0]
+    http, cursor = bench.system.http, feed_end(bench.system)
 
     def send(path):
         params = {"file": path.name, "lane": "bulk"}
         return http.post(UPLOADS, content=path.read_bytes(), params=params).json()["id"]
 
     with ThreadPoolExecutor(4) as pool:
-        waiting, after = set(pool.map(send, jpegs(folder))), cursor.decode()
+        waiting, after = set(pool.map(send, jpegs(folder))), cursor
     while waiting:
         page = http.get("/v1/jobs", params={"after": after, "limit": 1000}).json()
         waiting -= {job["id"] for job in page["jobs"] if job["state"] == "done"}

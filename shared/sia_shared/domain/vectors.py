@@ -1,4 +1,4 @@
-"""An image's descriptor vectors, and their packed form in Redis and in archives."""
+"""An image's descriptor vectors, and their packed form in the database and in archives."""
 
 import zlib
 from collections.abc import Iterable
@@ -13,6 +13,9 @@ from sia_shared.domain.descriptors import DESCRIPTORS, is_own
 Vectors = dict[str, NDArray[Any]]
 """By descriptor name. A classic vector is flat. A learned one has a row for each view of the
 image: the plain view first, and for an example perhaps mirrored or cropped ones after it."""
+
+TEXT_DTYPE = "<f2"
+"""How the vector of a text is stored."""
 
 
 def pack(vectors: Vectors) -> bytes:

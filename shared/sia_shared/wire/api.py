@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Len, Lt
 
-from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Template
+from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Rival, Template
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.wire.reports import FitReport
@@ -89,11 +89,19 @@ class Found:
 
 @dataclass(frozen=True, kw_only=True)
 class Page:
-    """`cursor` is null on the last page. A search by likeness gives a score an annotation."""
+    """Some of a search's results. `cursor` is null on the last page.
+
+    The first page has the `total` of all pages. A search by likeness scores each annotation. A
+    search in words also says how many images are `pending`, since they have had no second look,
+    and names the job that is `looking` at them.
+    """
 
     annotations: tuple[Annotation, ...]
     cursor: str | None
+    total: int | None = None
     scores: tuple[float, ...] | None = None
+    pending: int | None = None
+    looking: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +117,8 @@ class CollectionSettings:
     """The headings of a vocabulary table by role, as in `{"concept": "species"}`."""
     retention_days: Annotated[float, Gt(0), Le(36_500)] | None = None
     keep_gps: bool = False
+    models: Annotated[tuple[Annotated[str, Len(1, 64)], ...], Len(0, 8)] = ()
+    """The names of the operator's own models that join the profile's descriptors."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,10 +135,14 @@ class Collection:
 
 @dataclass(frozen=True, kw_only=True)
 class Learned:
-    """What the last fit found. `fit` is null while a collection has no examples."""
+    """What the last fit found. `fit` is null while a collection has nothing to answer from.
+
+    `encoding` is the job that goes on encoding a large vocabulary's names, and then fits again.
+    """
 
     vocabulary: VocabularyReport | None = None
     fit: FitReport | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,18 +199,22 @@ class Drawing:
 
 @dataclass(frozen=True, kw_only=True)
 class NewConcept:
-    """A concept named by a person, with the ids of annotations that become its examples."""
+    """A concept named by a person, with the ids of annotations that become its examples.
+
+    `versions` holds, by id, the version at which the person saw each annotation.
+    """
 
     name: Text
     parent: Text | None = None
     annotations: Annotated[tuple[Text, ...], Len(0, 1000)] = ()
+    versions: dict[Text, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
     """Images that look alike: up to 1,000 annotation ids, and the files of the first few.
 
-    The most typical come first.
+    The most typical come first. `versions` holds each annotation's version, by id.
     """
 
     id: str
@@ -204,6 +222,9 @@ class Group:
     typical: tuple[str, ...]
     size: int
     cohesion: float
+    proposal: Rival | None = None
+    """What the images look like, going by names."""
+    versions: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,6 +250,26 @@ class Key:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Progress:
+    """How far a long piece of work has come. A download is of no one `collection`."""
+
+    doing: str
+    done: int
+    total: int
+    unit: str
+    collection: str | None = None
+
+    @staticmethod
+    def of_download(model: str, done: int, total: int) -> "Progress":
+        """`done` and `total` count bytes."""
+        doing = f"Downloading the {model} model"
+        return Progress(doing=doing, done=round(done / 1e6), total=round(total / 1e6), unit="MB")
+
+    def __str__(self) -> str:
+        return f"{self.doing}: {self.done:,} of {self.total:,} {self.unit}"
+
+
+@dataclass(frozen=True, kw_only=True)
 class QueueStatus:
     name: str
     workers: int
@@ -241,9 +282,13 @@ class QueueStatus:
 
 @dataclass(frozen=True, kw_only=True)
 class Status:
-    """`jobs_per_second` is the mean over the last minute; `failed` lists the latest failures."""
+    """How the system is doing. `faults` says what needs an operator, even if it is `ready`.
+
+    `jobs_per_second` is the mean over the last minute, and `failed` lists the latest failures.
+    """
 
     ready: bool
+    faults: tuple[str, ...] = ()
     queues: tuple[QueueStatus, ...]
     jobs_per_second: float
     failed: tuple[Job, ...]

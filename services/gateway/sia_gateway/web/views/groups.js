@@ -30,12 +30,13 @@ export async function groups({ collection: { name } }) {
   ];
 }
 
-function group(name, { annotations: ids, size }, number) {
+function group(name, { annotations: ids, size, versions, proposal }, number) {
   const members = new Set(ids);
   const input = h("input", {
     type: "text",
     required: true,
     placeholder: "Name this concept",
+    value: proposal?.label ?? "",
     "aria-label": `Name of group ${number}`,
   });
   const under = h("span", "Place under…");
@@ -52,7 +53,7 @@ function group(name, { annotations: ids, size }, number) {
   }
 
   async function create() {
-    const json = { name: input.value, parent: parent?.iri, annotations: [...members] };
+    const json = { name: input.value, parent: parent?.iri, annotations: [...members], versions };
     const { result } = await run("POST", inCollection(name, "concepts"), { json });
     const made = h("a", { href: conceptLink(name, result.iri) }, json.name);
     fill(

@@ -1,0 +1,119 @@
+"""The `upkeep` queue: work on a whole collection, which must hold up neither uploads nor learning.
+
+Refreshing, looking and deleting commit a page at a time.
+"""
+
+from msgspec.structs import replace
+
+from sia_annotator.jobs import exporting, importing
+from sia_shared.errors import NotFound
+from sia_shared.query import parse
+from sia_shared.query.terms import Added, AllOf, Before, unlooked
+from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
+from sia_shared.store import progress
+from sia_shared.store.jobs import new_job
+from sia_shared.wire import messages
+from sia_shared.wire.api import Progress
+
+PAGE = 500
+LOOKS_PAGE = 100
+"""Few second looks are queued at a time, since bulk uploads wait behind them."""
+LOOK_KEEP = 3600
+
+
+def load() -> Handlers:
+    return {
+        messages.RefreshAnswers: refresh,
+        messages.TakeSecondLooks: take_second_looks,
+        messages.DeleteAnnotations: delete_annotations,
+        messages.DeleteCollection: delete_collection,
+        messages.ExportCollection: exporting.export,
+        messages.ImportCollection: importing.import_archive,
+    }
+
+
+def refresh(message: messages.RefreshAnswers, step: Step) -> Outcome:
+    """Keep a few pages of older annotations in flight, until all have been answered again."""
+    store, collection, group = step.store, step.collection, step.job.id
+    if (flying := store.jobs.open_in(group)) > 4 * PAGE:
+        return Later(message)
+    page = store.search.page(
+        collection, Before(collection.revision), after=message.after, limit=PAGE
+    )
+    if not page.ids:
+        return Later(message) if flying else Done({"refreshed": message.started})
+    # In the feed, so that whoever sent the image learns of its new answer.
+    jobs = [
+        new_job(
+            "annotate",
+            messages.RankAgain(id),
+            collection,
+            file=record.file,
+            annotation=id,
+            owner=record.owner,
+            lane="bulk",
+            group=group,
+        )
+        for id, record in store.annotations.read(page.ids).items()
+    ]
+    store.jobs.open(step.transaction, jobs)
+    return messages.RefreshAnswers(page.last, message.started + len(jobs))
+
+
+def take_second_looks(message: messages.TakeSecondLooks, step: Step) -> Outcome:
+    """Keep a page or two of second looks in flight, until each match has had its turn."""
+    store, collection, group = step.store, step.collection, step.job.id
+    ids, flying = [], store.jobs.open_in(group)
+    reached = Progress(
+        doing=f"Taking a second look at the photos of {collection.name}",
+        done=message.started - flying,
+        total=max(message.total, message.started),
+        unit="photos",
+        collection=collection.name,
+    )
+    if flying <= LOOKS_PAGE:
+        query = AllOf((unlooked(parse(message.query, step.taxonomy)), _before(step)))
+        page = store.search.page(collection, query, after=message.after, limit=LOOKS_PAGE)
+        ids = page.ids
+        message = replace(message, after=page.last, started=message.started + len(ids))
+    if not (ids or flying):
+        progress.end(step.transaction, reached.doing)
+        return Done({"tried": message.started})
+    options = {"lane": "bulk", "group": group, "keep": LOOK_KEEP}
+    jobs = [new_job("look", messages.TakeSecondLook(id), collection, **options) for id in ids]
+    progress.report(step.transaction, reached)
+    store.jobs.open(step.transaction, jobs)
+    return Later(message, 1)
+
+
+def delete_annotations(message: messages.DeleteAnnotations, step: Step) -> Outcome:
+    store = step.store
+    query = AllOf((parse(message.query, step.taxonomy), _before(step)))
+    page = store.search.page(
+        step.collection, query, after=message.after, owner=message.owner, limit=PAGE
+    )
+    if not page.ids:
+        return Done({"deleted": message.deleted})
+    still = store.search.among(step.locked, query, page.ids)
+    deleted = message.deleted + store.annotations.delete(step.transaction, step.locked, list(still))
+    return messages.DeleteAnnotations(message.query, message.owner, page.last, deleted)
+
+
+def delete_collection(message: messages.DeleteCollection, step: Step) -> Outcome:
+    store, transaction = step.store, step.transaction
+    try:
+        locked = store.collections.lock(transaction, step.job.collection_id, "being deleted")
+    except NotFound:
+        return Done()
+    annotations, examples = store.annotations.some(locked, PAGE), store.examples.some(locked, PAGE)
+    store.annotations.delete(transaction, locked, annotations)
+    store.examples.remove(transaction, locked, examples)
+    if annotations or examples:
+        return message
+    store.collections.remove(transaction, locked)
+    return Done()
+
+
+def _before(step: Step) -> Added:
+    """The annotations that were there when the job was asked for, which alone concern it."""
+    return Added(0, round(step.job.created * 1e6))
