@@ -1,179 +1,243 @@
-"""The tables of docs/accuracy.md: `python -m benchmarks.accuracy`.
+"""The tables of docs/accuracy.md: `python -m benchmarks.accuracy [SECTION]...`.
 
-The first run describes every photo, which takes about twenty minutes of one core.
+The first run describes every photo, which takes about an hour of one core.
 """
 
-import hashlib
+import csv
+import sys
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
-from benchmarks import photos
+from benchmarks import peers
+from benchmarks.photos import Photos, labelled, vectors
 from sia_extractor.describe import describe
-from sia_extractor.learned.build import published
-from sia_extractor.learned.runtime import Session
 from sia_ranker.evaluation.evaluate import evaluate
-from sia_ranker.fitting.fit import fit
-from sia_ranker.space.distances import unit
 from sia_shared.domain.descriptors import PROFILES
-from sia_shared.wire.reports import Tuning
 from tests.needs import DATA
 
 SETS = ("dogs30", "pets", "grocery")
+SMALL = 0.15
+"""A small subject's boxes cover less than this share of its photo."""
 
 
 def table(title, columns, rows):
     """Prints Markdown, with shares in percent."""
     print(f"\n| {title} | {' | '.join(columns)} |\n" + "|---" * (len(columns) + 1) + "|")
     for name, shares in rows.items():
-        print(f"| {name} | {' | '.join('' if s is None else f'{100 * s:.1f}' for s in shares)} |")
+        cells = ("" if share is None else f"{100 * share:.1f}" for share in shares)
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 @cache
-def peer():
-    return Session(published("dino"))
+def photos(name):
+    return Photos.of(name)
 
 
-def scripted_vector(photo):
-    """DINOv2-base in float32 with its makers' preprocessing: 256 px, then the central 224."""
-
-    def compute():
-        square = ImageOps.fit(Image.open(photo).convert("RGB"), (256, 256))
-        return peer().run(pixels=np.asarray(square.crop((16, 16, 240, 240)))).tobytes()
-
-    key = hashlib.sha256(photo.read_bytes()).hexdigest(), "scripted"
-    return unit(np.frombuffer(photos.cached(key, compute), np.float32))
+@cache
+def model(chosen, profile, precision=0.95):
+    return chosen.fit(profile, precision=precision)
 
 
-def scripted(name):
-    """The top-1 accuracy of taking the nearest example's concept."""
-    shown, asked = (photos.labelled(DATA / name / part) for part in ("examples", "queries"))
-    examples = np.array([scripted_vector(photo) for photo, _ in shown])
-    nearest = [(examples @ scripted_vector(photo)).argmax() for photo, _ in asked]
-    return np.mean([shown[at][1] == folder for at, (_, folder) in zip(nearest, asked, strict=True)])
+def measure(chosen, profile="balanced", *, precision=0.95, strangers=None, experiments=False):
+    """On the collection's queries, or else on `strangers`, which are described images."""
+    queries = chosen.queries(profile) if strangers is None else [(s, None) for s in strangers]
+    fitted, examples = model(chosen, profile, precision), chosen.examples(profile)
+    return evaluate(fitted, examples, queries, chosen.taxonomy, experiments=experiments)
 
 
-def measure(name, profile="fast", *, precision=0.95, choose=list, strangers=(), **metric):
-    """`choose` picks the examples to learn from, and `metric` overrides what fitting chose."""
-    examples, queries, taxonomy = photos.collection(
-        name, profile, (name, profile) == ("pets", "classic")
-    )
-    examples, queries = choose(examples), [*queries, *((image, None) for image in strangers)]
-    model, _ = fit(examples, taxonomy, Tuning(profile=profile, precision=precision))
-    model = replace(model, metric=replace(model.metric, **metric))
-    return evaluate(model, examples, queries, taxonomy, experiments=profile == "classic")
+def described(paths):
+    return [vectors(path, "balanced") for path in paths]
 
 
-def in_sizes(*sizes, skip=0):
-    """Chooses so many examples of each concept, in turn."""
-
-    def choose(examples):
-        by_concept = defaultdict(list)
-        for example in examples:
-            by_concept[example.concept].append(example)
-        groups = enumerate(by_concept.values())
-        return [each for at, group in groups for each in group[skip:][: sizes[at % len(sizes)]]]
-
-    return choose
+def other_breeds():
+    taught = photos("dogs30").folders
+    return described(path for path, breed in labelled(DATA / "dogs120") if breed not in taught)
 
 
-def blanks():
-    random = np.random.default_rng(0)
-    colors = [(0, 0, 0), (255, 255, 255), (128, 128, 128), *random.integers(256, size=(9, 3))]
-    images = [np.full((300, 400, 3), color, np.uint8) for color in colors]
-    images += [
-        random.integers(256, size=(side, side, 3), dtype=np.uint8) for side in (64, 224, 600)
-    ]
-    images += [image[..., :1].repeat(3, axis=2) for image in images[-3:]]
-    return [describe(image, PROFILES["fast"]) for image in images]
+def main_figures():
+    """The profiles beside the scripts, and their verdicts."""
+    every = [photos(name) for name in SETS]
+    found = {
+        f"`{p}`": [measure(each, p) for each in every] for p in ("accurate", "balanced", "fast")
+    }
+    found["Names alone"] = [measure(each.by_name()) for each in every]
+    rows = {title: [each.top1 for each in results] for title, results in found.items()}
+    rows["A script: the nearest name"] = [peers.by_names(each) for each in every]
+    rows["A script: the nearest mean"] = [peers.by_means(each) for each in every]
+    table("Top-1", SETS, rows)
+    for title, results in found.items():
+        table(title, SETS, verdicts(results))
+    table("`balanced`", SETS, {"second looks": [second_looks(each) for each in every]})
+
+
+def verdicts(results):
+    return {
+        **{v: [each.verdicts[v].coverage for each in results] for v in results[0].verdicts},
+        "matches right": [each.verdicts["match"].precision for each in results],
+        "answers right, the root not counted": [each.precision for each in results],
+        "top-3": [each.top3 for each in results],
+        "calibration error": [each.calibration_error for each in results],
+    }
+
+
+def second_looks(chosen):
+    fitted = model(chosen, "balanced", 0.95)
+    return np.mean([fitted.doubts(q, chosen.taxonomy) for q, _ in chosen.queries("balanced")])
+
+
+def bad_names():
+    """Names that mean nothing, and names that belong to other concepts."""
+    columns = []
+    for name in SETS:
+        plain = photos(name).plainly()
+        folders, fifth = plain.folders, plain.folders[::5]
+        shuffled = [folders[at] for at in np.random.default_rng(0).permutation(len(folders))]
+        renamings = {
+            "Numbers": [(f"class_{n:02}",) for n in range(len(folders))],
+            "All shuffled": shuffled,
+            "A fifth shuffled": [fifth[fifth.index(f) - 1] if f in fifth else f for f in folders],
+        }
+        columns.append(
+            {
+                title: measure(plain.renamed(dict(zip(folders, new, strict=True)).get)).top1
+                for title, new in renamings.items()
+            }
+        )
+    table("Top-1, `balanced`", SETS, {row: [each[row] for each in columns] for row in columns[0]})
 
 
 def strangers():
-    """What dogs30 was never taught."""
-    taught = {folder for _, folder in photos.labelled(DATA / "dogs30" / "examples")}
-    found = {
-        "grocery": [photo for photo, _ in photos.labelled(DATA / "grocery" / "queries")],
-        "cats": [
-            p for p, (name,) in photos.labelled(DATA / "pets" / "queries") if name[0].isupper()
-        ],
-        "horses.jpg": [files("sia") / "samples" / "horses.jpg"],
-        "other breeds": [
-            p for p, breed in photos.labelled(DATA / "dogs120") if breed not in taught
-        ],
-    }
-    described = {kind: [photos.vectors(p, "fast") for p in paths] for kind, paths in found.items()}
-    return {"blank and noise": blanks(), **described}
-
-
-def main():
-    found = {p: [measure(name, p) for name in SETS] for p in ("accurate", "fast", "classic")}
-    rows = {f"`{profile}`": [each.top1 for each in found[profile]] for profile in found}
-    rows["the thesis as written"] = [each.experiments.top1 for each in found["classic"]]
-    rows["a script"] = [scripted(name) for name in SETS]
-    rows["`fast`, feature weights forced on"] = [measure(n, subspaces=True).top1 for n in SETS]
-    for descriptor in ("vit", "dino"):
-        alone = [measure(name, "accurate", weights={descriptor: 1}).top1 for name in SETS]
-        rows[f"`{descriptor}` alone"] = alone
-    table("Top-1", SETS, rows)
-    votes = found["classic"][SETS.index("pets")].experiments.votes
-    table("The thesis on heads", ("first", "second", "third"), votes)
-
-    for profile, results in found.items():
-        rows = {
-            "top-3": [each.top3 for each in results],
-            "right, the root not counted": [each.precision for each in results],
-            **{v: [each.verdicts[v].coverage for each in results] for v in results[0].verdicts},
-            "calibration error": [each.calibration_error for each in results],
-        }
-        table(f"`{profile}`", SETS, rows)
-
-    unseen = strangers()
-    rows = {
-        f"{kind} ({len(images)})": measure("dogs30", strangers=images).stranger_verdicts.values()
-        for kind, images in unseen.items()
-    }
-    table("Shown to dogs30", ("match", "broader", "unknown"), rows)
+    """Untaught relatives, and photos of another domain."""
+    dogs, breeds = photos("dogs30"), other_breeds()
+    rows = {}
+    for profile, aim in (("fast", 0.95), *(("balanced", aim) for aim in (0.9, 0.95, 0.98))):
+        own = measure(dogs, profile, precision=aim)
+        others = measure(dogs, profile, precision=aim, strangers=breeds).stranger_verdicts
+        rows[f"`{profile}`, {aim}"] = [
+            own.verdicts["match"].coverage,
+            own.precision,
+            others["match"],
+        ]
+    table("dogs30", ("own matched", "own right", "other breeds matched"), rows)
 
     rows = {}
-    for aim in (0.9, 0.95, 0.97, 0.98, 0.99):
-        result = measure("dogs30", precision=aim, strangers=unseen["other breeds"])
-        wrong = result.stranger_verdicts["match"]
-        rows[aim] = [result.verdicts["match"].coverage, result.precision, wrong]
-    table("Precision aimed at", ("own matched", "own right", "other breeds matched"), rows)
+    for name in ("pets", "grocery"):
+        halves = [photos(name).teaching(half) for half in _halves(photos(name).folders)]
+        for profile in ("fast", "balanced"):
+            results = [measure(each, profile) for each in halves]
+            shares = [(r.verdicts["match"].coverage, r.stranger_verdicts["match"]) for r in results]
+            rows[f"{name}, `{profile}`"] = np.mean(shares, axis=0)
+    table("Half of the concepts taught", ("own matched", "others matched"), rows)
 
-    lone = [
-        measure("dogs30", choose=in_sizes(1, skip=n), strangers=unseen["cats"]) for n in range(6)
-    ]
-    figures = [
-        (r.top1, r.verdicts["unknown"].coverage, r.stranger_verdicts["unknown"]) for r in lone
-    ]
-    table(
-        "One example",
-        ("top-1", "own unknown", "cats unknown"),
-        {"dogs30": np.mean(figures, axis=0)},
-    )
+    pets = photos("pets").asked
+    domains = {
+        "groceries": (described(path for path, _ in photos("grocery").asked), SETS[:2]),
+        "pets": (described(path for path, _ in pets), SETS[2:]),
+        "cats": (described(path for path, (name,) in pets if name[0].isupper()), SETS[:1]),
+        "clothes": (described(sorted((DATA / "fashion" / "queries").glob("*.jpg"))[::5]), SETS),
+        "blank or noise": (_blanks(), SETS),
+    }
+    for title, choose in (("examples", photos), ("names alone", lambda n: photos(n).by_name())):
+        rows = {
+            f"{len(images)} {kind}": [
+                measure(choose(name), strangers=images).stranger_verdicts["unknown"]
+                if name in foreign_to
+                else None
+                for name in SETS
+            ]
+            for kind, (images, foreign_to) in domains.items()
+        }
+        table(f"`unknown`, with {title}", SETS, rows)
 
-    table(
-        "Top-1 among uneven concepts",
-        ("1 example", "2", "6"),
-        {name: uneven(name) for name in SETS},
-    )
+
+def _halves(folders):
+    """Three random splits, each taught both ways."""
+    for draw in range(3):
+        order = np.random.default_rng(draw).permutation(len(folders))
+        yield from ([folders[at] for at in half] for half in np.array_split(order, 2))
 
 
-def uneven(name, sizes=(1, 2, 6)):
+def _blanks():
+    random = np.random.default_rng(0)
+    colors = [(0, 0, 0), (255, 255, 255), (128, 128, 128), *random.integers(256, size=(9, 3))]
+    images = [np.full((300, 400, 3), color, np.uint8) for color in colors]
+    images += [random.integers(256, size=(n, n, 3), dtype=np.uint8) for n in (64, 224, 600)]
+    images += [image[..., :1].repeat(3, axis=2) for image in images[-3:]]
+    return [describe(image, PROFILES["balanced"]) for image in images]
+
+
+def few_examples():
+    """One example a concept, in each of six choices, and concepts of uneven sizes."""
+    rows = defaultdict(list)
+    for name in SETS:
+        for profile in ("balanced", "fast"):
+            results = [measure(photos(name).keeping(1, skip=n), profile) for n in range(6)]
+            rows[f"`{profile}`: top-1"].append(np.mean([each.top1 for each in results]))
+            if profile == "balanced":
+                rows["calibration error"].append(np.mean([r.calibration_error for r in results]))
+    table("One example", SETS, rows)
+    table("Top-1 among uneven concepts", ("1 example", "2", "6"), {n: _uneven(n) for n in SETS})
+
+
+def _uneven(name, sizes=(1, 2, 6)):
     """Each concept has each size once."""
-    examples, top1 = photos.collection(name, "fast", False)[0], defaultdict(list)
+    top1 = defaultdict(list)
     for turn in range(len(sizes)):
-        choose = in_sizes(*np.roll(sizes, turn))
-        kept = [example.concept for example in choose(examples)]
-        for figures in measure(name, choose=choose).concepts:
+        chosen = photos(name).keeping(*np.roll(sizes, turn))
+        kept = [chosen.concept(folder) for _, folder in chosen.shown]
+        for figures in measure(chosen).concepts:
             top1[kept.count(figures.concept)].append(figures.top1)
     return [np.mean(top1[size]) for size in sizes]
 
 
+def small_subjects():
+    """VOC's photos of one concept. The vocabulary lists all twenty, since four have no example."""
+    objects = defaultdict(list)
+    with (DATA / "voc" / "objects.csv").open() as file:
+        for row in csv.DictReader(file):
+            if row["difficult"] == "0":
+                objects[row["file"]].append(row)
+
+    def single(part):
+        for path in sorted((DATA / "voc" / part).glob("*.jpg")):
+            if len(concepts := {row["concept"] for row in objects[path.name]}) == 1:
+                yield path, tuple(concepts)
+
+    def is_small(path):
+        with Image.open(path) as image:
+            covered = sum(int(row["width"]) * int(row["height"]) for row in objects[path.name])
+            return covered < SMALL * image.width * image.height
+
+    listed = tuple(sorted({(row["concept"],) for rows in objects.values() for row in rows}))
+    asked = tuple(each for each in single("queries") if is_small(each[0]))
+    voc = Photos("voc", tuple(single("examples")), asked, listed)
+    rows = {
+        "`balanced`": [measure(voc).top1],
+        "Names alone": [measure(replace(voc, shown=())).top1],
+    }
+    table(f"{len(asked)} small subjects", ("top-1",), rows)
+
+
+def thesis():
+    """The classic descriptors, which see only the heads of pets."""
+    every = [Photos.of(name, heads=name == "pets") for name in SETS]
+    results = [measure(each, "classic", experiments=True) for each in every]
+    rows = {
+        "top-1": [each.top1 for each in results],
+        "the thesis as written": [each.experiments.top1 for each in results],
+    }
+    table("`classic`", SETS, rows | verdicts(results))
+    votes = results[SETS.index("pets")].experiments.votes
+    table("The thesis on heads", ("first", "second", "third"), votes)
+
+
+SECTIONS = (main_figures, bad_names, strangers, few_examples, small_subjects, thesis)
+
 if __name__ == "__main__":
-    main()
+    for section in SECTIONS:
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            section()

@@ -83,7 +83,9 @@ class Photos:
 
     @classmethod
     def of(cls, name, **more):
-        return cls(name, *(labelled(DATA / name / part) for part in ("examples", "queries")), **more)
+        return cls(
+            name, *(labelled(DATA / name / part) for part in ("examples", "queries")), **more
+        )
 
     @property
     def folders(self):
@@ -94,12 +96,16 @@ class Photos:
         """The one that `sia learn` builds."""
         lines = "\n".join(" > ".join(folder) for folder in self.listed).encode()
         options = {"overrides": {}, "previous": None}
-        return build(collection=self.name, vocabulary=lines or None, folders=self.folders, **options)[0]
+        return build(
+            collection=self.name, vocabulary=lines or None, folders=self.folders, **options
+        )[0]
 
     def fit(self, profile, **tuning):
         worded = wordings(self.taxonomy) if NAMING in PROFILES[profile] else []
         names = Names.of(worded, {each.sentence: text(each.sentence) for each in worded})
-        return fit(self.examples(profile), self.taxonomy, Tuning(profile=profile, **tuning), names)[0]
+        return fit(self.examples(profile), self.taxonomy, Tuning(profile=profile, **tuning), names)[
+            0
+        ]
 
     def examples(self, profile):
         return [
@@ -132,9 +138,13 @@ class Photos:
         shown, asked = (tuple((p, rename(f)) for p, f in part) for part in (self.shown, self.asked))
         return replace(self, shown=shown, asked=asked)
 
+    def plainly(self):
+        """Without WordNet ids in the folders' names."""
+        return self.renamed(lambda folder: tuple(re.sub(r"^n\d{8}-", "", each) for each in folder))
+
     def by_name(self):
         """With a list of plain names, and no examples."""
-        plain = self.renamed(lambda folder: tuple(re.sub(r"^n\d{8}-", "", each) for each in folder))
+        plain = self.plainly()
         return replace(plain, shown=(), listed=tuple(plain.folders))
 
     def _box(self, photo):
