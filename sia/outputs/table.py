@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 
 from sia.printable import printable
-from sia_shared.domain.annotation import Annotation
+from sia_shared.domain.annotation import Annotation, Finding, Rival
 from sia_shared.formats.findings import Placed, findings
 
 HEADINGS = ("File", "Verdict", "Concept", "Confidence", "Ancestry")
@@ -49,8 +49,8 @@ def _row(annotation: Annotation, placed: Placed) -> list[tuple[str, str]]:
         where += " at {},{} {}x{}".format(*placed.box)
     confidence = f"{finding.confidence:.0%}" if concept else ""
     label = concept.label if concept else ""
-    if finding.verdict == "broader" and finding.source == "machine" and finding.candidates:
-        label += f" ({finding.candidates[0].label}?)"
+    if hint := _hint(finding, None if placed.region else annotation.explanation.rival):
+        label = f"{label} ({hint})".lstrip()
     cells = [
         (where, PLAIN),
         VERDICTS[finding.verdict],
@@ -59,6 +59,20 @@ def _row(annotation: Annotation, placed: Placed) -> list[tuple[str, str]]:
         (" > ".join(concept.path[:-1]) if concept else "", DIM),
     ]
     return [(printable(text), style) for text, style in cells]
+
+
+def _hint(finding: Finding, rival: Rival | None) -> str:
+    """What else the machine has to say of its answer."""
+    likeliest = [each.label for each in finding.candidates]
+    if finding.source == "person":
+        return ""
+    if rival:
+        return str(rival)
+    if finding.verdict == "match":
+        return "by name" if finding.basis == "name" else ""
+    if finding.verdict == "broader":
+        return f"{likeliest[0]}?" if likeliest else ""
+    return f"{' or '.join(likeliest[:2])}?" if finding.reason == "undecided" else ""
 
 
 def _line(row: list[tuple[str, str]], widths: list[int], colour: bool) -> str:

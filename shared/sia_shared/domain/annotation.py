@@ -70,6 +70,9 @@ class Rival:
     probability: float
     lacking: bool
 
+    def __str__(self) -> str:
+        return f"perhaps {self.label}" + (", which this collection lacks" if self.lacking else "")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
@@ -95,6 +98,12 @@ class Finding:
     rejected: tuple[str, ...] = ()
     basis: Basis | None = None
     reason: Reason | None = None
+
+    @property
+    def grounds(self) -> dict[str, str]:
+        """`basis` and `reason` by name, where they are given."""
+        given = {"basis": self.basis, "reason": self.reason}
+        return {name: value for name, value in given.items() if value}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,6 @@ from sia_shared.domain.annotation import (
     Region,
     SpatialRelation,
 )
-from sia_shared.domain.answer import Answer
 from sia_shared.domain.boxes import area, overlap
 from sia_shared.domain.records import Part, Record
 from sia_shared.domain.taxonomy import Taxonomy
@@ -46,7 +45,7 @@ def present(record: Record, taxonomy: Taxonomy) -> Annotation:
         relations=tuple(spatial_relations([region.box for region in regions])),
         keywords=tuple(dict.fromkeys(each.label for each in concepts if each and each.lineage)),
         template=record.template,
-        explanation=_explanation(record.whole.answer, taxonomy),
+        explanation=_explanation(record.whole, taxonomy),
         **whole,
     )
 
@@ -90,7 +89,9 @@ def _finding(part: Part, taxonomy: Taxonomy) -> dict[str, Any]:
     }
 
 
-def _explanation(answer: Answer, taxonomy: Taxonomy) -> Explanation:
+def _explanation(part: Part, taxonomy: Taxonomy) -> Explanation:
+    answer = part.answer
+    rival = None if part.review.concept else answer.rival
     examples = tuple(
         NearExample(
             id=near.example,
@@ -101,4 +102,4 @@ def _explanation(answer: Answer, taxonomy: Taxonomy) -> Explanation:
         )
         for near in answer.neighbours
     )
-    return Explanation(examples=examples, shares=answer.shares, rival=answer.rival)
+    return Explanation(examples=examples, shares=answer.shares, rival=rival)

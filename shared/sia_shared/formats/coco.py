@@ -62,6 +62,7 @@ def _box(annotation: Annotation, placed: Placed) -> dict[str, object]:
         "score": placed.finding.confidence,
         "attributes": {
             "verdict": placed.finding.verdict,
+            **placed.finding.grounds,
             "source": placed.finding.source,
             "annotation": annotation.id,
         },

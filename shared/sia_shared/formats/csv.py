@@ -15,6 +15,7 @@ COLUMNS = (
     *("date", "photographer", "collection", "revision", "id"),
     *("latitude", "longitude"),
     *(field.name for field in fields(Template)),
+    *("basis", "reason", "rival"),
 )
 
 
@@ -38,7 +39,10 @@ def _row(annotation: Annotation, placed: Placed) -> dict[str, object]:
         "collection": annotation.collection,
         "revision": annotation.revision,
         "id": annotation.id,
+        **placed.finding.grounds,
     }
+    if (rival := annotation.explanation.rival) and not placed.region:
+        row["rival"] = rival.label
     if gps := annotation.metadata.gps:
         row["latitude"], row["longitude"] = gps
     if annotation.template and not placed.region:

@@ -68,6 +68,7 @@ def _item(annotation: Annotation, placed: Placed) -> dict[str, object]:
         "sia:file": annotation.file,
         "sia:page": annotation.metadata.page,
         "sia:verdict": finding.verdict,
+        **{f"sia:{name}": value for name, value in finding.grounds.items()},
     }
     if finding.concept:
         item |= {"body": list(_bodies(finding.concept)), "sia:confidence": finding.confidence}

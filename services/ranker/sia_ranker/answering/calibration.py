@@ -42,8 +42,9 @@ COPIES = (0.05, 0.2)
 """Recompressing, resizing or trimming a photo moves it up to the second of these distances."""
 DILUTION = 11
 """Names spread the distances apart, by this much for each unit of their weight."""
-STRICTER = 1.8
+STRICTER = 1.6
 """Names tell strangers apart so well that it pays to give up this many times more own images."""
+CLEAR_LEAD = 0.25
 FEW = 12
 """Fewer trials than this say little of a collection."""
 MARGIN, STEEPNESS = 0.25, 2.5
@@ -125,10 +126,10 @@ def least_by_name(precision: float) -> float:
 
 
 def sureness(distances: Array) -> Array:
-    """How near the nearest concept is, plus its lead. The distances ascend."""
+    """How near the nearest concept is, plus its lead as far as that matters. The distances ascend."""
     nearest = distances[..., 0]
     second = np.minimum(distances[..., 1], 1) if distances.shape[-1] > 1 else 1
-    return np.asarray(1 - nearest + second - nearest)
+    return np.asarray(1 - nearest + np.minimum(second - nearest, CLEAR_LEAD))
 
 
 def familiarity(cosine: Number, distance: Number) -> Number:
@@ -173,7 +174,7 @@ def _least_standing(standing: Array, share: float) -> float:
     if len(standing) < FEW:
         return -np.inf
     room = 2 * ROOM * (1 + FEW / len(standing))
-    return min(floor(standing, share), float(np.median(standing)) - room)
+    return min(float(np.quantile(standing, min(share, 0.5))), float(np.median(standing)) - room)
 
 
 def fit_softmax(distances: Array, right: Array, farthest: float, dilution: float) -> Softmax:

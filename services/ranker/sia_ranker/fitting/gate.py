@@ -1,5 +1,6 @@
 """Deciding how sure the first look must be for an image to go without a second."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,9 +17,9 @@ from sia_ranker.space.distances import Array
 from sia_shared.domain.descriptors import SECOND_LOOK
 from sia_shared.wire.reports import Tuning
 
-MOST = 0.6
+MOST = 0.45
 """The largest share of the held-out examples that the first look may settle."""
-STRANGERS = 1.0
+STRANGERS = 1.6
 """The share of untaught concepts' images that it may settle, over one minus the precision."""
 LOST = 0.1
 """The share of right answers that it may lose, over the same."""
@@ -44,7 +45,7 @@ def first_look(
     sure = sureness(own["distances"])
 
     lost = np.sort(sure[trials["right"][glances["answerable"]] & ~own["right"]])[::-1]
-    allowed = int(LOST * doubt * len(own))
+    allowed = math.ceil(LOST * doubt * len(own))  # never none: one mislabelled example would shut it
     least = max(
         float(np.quantile(sure, 1 - MOST)),
         float(np.quantile(glances["foreign_sureness"], 1 - STRANGERS * doubt)),

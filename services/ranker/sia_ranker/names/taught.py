@@ -17,7 +17,7 @@ from sia_shared.domain.descriptors import LOGIT_BIAS, LOGIT_SCALE, NAMING
 
 HALF_TRUSTED = 4.0
 """A name counts half if another fits its concept's prototype better by so much."""
-SHORTFALL, SURPRISE = 0.065, 0.2
+SHORTFALL, SURPRISE = 0.05, 0.15
 """The familiarity lost for each unit that a name fits worse than usual, and that rivals gain."""
 BLOCK = 512
 
@@ -73,8 +73,11 @@ class TaughtNames:
         return np.asarray(each.max(axis=1, where=self.named, initial=-100, keepdims=True) - each)
 
     def _surprise(self, images: Array, own: Array) -> Array:
-        """Minus the logarithm of a name's probability among its rivals."""
-        return np.asarray(np.logaddexp(together(fits(images, self.rivals)) - own, 0))
+        """The lead of the best rivals over a name, fading to zero as they fall behind.
+
+        Doubling the fits lets one rival that fits well count for more than many that fit poorly.
+        """
+        return np.asarray(np.logaddexp(together(2 * fits(images, self.rivals)) - 2 * own, 0) / 2)
 
     @cached_property
     def _usual(self) -> Array:

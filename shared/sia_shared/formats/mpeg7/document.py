@@ -71,7 +71,8 @@ def _add_instance(
     header = add(entity, "Header", xsi_type="DescriptionMetadataType")
     add(header, "Confidence", share(finding.confidence))
     rejected = [("rejected", iri) for iri in finding.rejected]
-    add_settings(header, [("verdict", finding.verdict), ("source", finding.source), *rejected])
+    said = {"verdict": finding.verdict, "source": finding.source, **finding.grounds}
+    add_settings(header, [*said.items(), *rejected])
     add(entity, "AbstractionLevel", dimension="0")
     add(entity, "Label/Name", concept.label if concept else "unknown")
     values = entities.values_of(concept) if concept else ()

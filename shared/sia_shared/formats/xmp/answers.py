@@ -122,6 +122,7 @@ def _fields(annotation: Annotation, placed: Placed) -> Finding:
         "sia:Verdict": finding.verdict,
         "sia:Source": finding.source,
         "sia:Page": str(annotation.metadata.page),
+        **{f"sia:{name.title()}": value for name, value in finding.grounds.items()},
     }
     if finding.concept and finding.concept.lineage:
         fields["sia:Concept"] = finding.concept.iri

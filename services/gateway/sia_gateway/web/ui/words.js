@@ -56,7 +56,9 @@ function machineText({ verdict, basis, reason, concept, confidence, candidates, 
   }
   const [{ label, probability }] = candidates;
   const likeliest = `The likeliest is ${label}, at ${percent(probability)}.`;
-  if (verdict === "unknown") return `No concept is likely enough. ${likeliest}`;
+  // Version 0.1.0 stored such doubt as the collection's own name.
+  const empty = concept?.made_up_root && concept.path.length === 1;
+  if (verdict === "unknown" || empty) return `No concept is likely enough. ${likeliest}`;
   const sure = `${percent(confidence)} sure${basis === "name" ? ", going by names alone" : ""}`;
   return `Some kind of ${concept.label} (${sure}), but not sure which. ${likeliest}`;
 }
