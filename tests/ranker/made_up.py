@@ -5,8 +5,10 @@ import zlib
 import numpy as np
 
 from sia_ranker.index.examples import Example
+from sia_ranker.names.table import Names
+from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import unit
-from sia_shared.domain.descriptors import DESCRIPTORS, PROFILES
+from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, PROFILES
 from sia_shared.domain.taxonomy import Concept, Taxonomy
 
 
@@ -33,6 +35,19 @@ def image(look, shot=0, *, noise=0.6, telling=("vit", "dino"), views=1, profile=
     return vectors
 
 
+def text(look, fit=0.17):
+    """A text that fits images of this look about as well as a good name fits a photo."""
+    return fit * image(look, noise=0, telling=[NAMING], profile="balanced")[NAMING][0]
+
+
+def names(known, meanings=None, rivals=()):
+    """Each concept's name describes the look of that name, or else the one in `meanings`."""
+    looks = {iri: iri for iri in known.concepts if iri != known.root} | (meanings or {})
+    worded = [Wording(iri, iri, looks[iri], iri, iri in known.children) for iri in looks]
+    worded += [Wording(look, look, look, known.root) for look in rivals]
+    return Names.of(worded, {each.sentence: text(each.sentence) for each in worded})
+
+
 def examples(sizes, **how):
     """So many of each concept. Their shots count from 1000, so they are never queries."""
     return [
@@ -42,13 +57,13 @@ def examples(sizes, **how):
     ]
 
 
-def taxonomy(names, parents=None, retired=()):
-    """`parents` maps a concept to those above it. The others are below "root"."""
+def taxonomy(concepts, parents=None, retired=(), root="root"):
+    """`parents` maps a concept to those above it. The others are below the root."""
     parents = parents or {}
-    every = {*names, *parents, *(parent for above in parents.values() for parent in above)}
-    above = {name: parents.get(name, ("root",)) for name in sorted(every)} | {"root": ()}
+    every = {*concepts, *parents, *(parent for above in parents.values() for parent in above)}
+    above = {name: parents.get(name, (root,)) for name in sorted(every)} | {root: ()}
     return Taxonomy(
-        "root",
+        root,
         {
             name: Concept(iri=name, name=name, label=name, parents=up, retired=name in retired)
             for name, up in above.items()

@@ -10,6 +10,7 @@ from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
 from sia_shared.domain.answer import Answer
 from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.domain.taxonomy import COLLECTIONS
 from sia_shared.wire.reports import Tuning
 from tests.ranker.made_up import examples, image, taxonomy
 
@@ -67,6 +68,21 @@ def lenient(model):
 )
 def test_doubt_gives_the_most_specific_ancestor_that_is_likely(model, look, ancestor):
     assert said(lenient(model), image(look)) == ("broader", ancestor)
+
+
+def test_a_real_root_is_as_likely_as_all_below_it(model):
+    (answer,) = lenient(model).answer([image("pug+cat")], TAXONOMY)
+    assert answer.confidence == pytest.approx(sum(v.probability for v in answer.votes), abs=1e-3)
+    assert 0.5 < answer.confidence < 1
+
+
+def test_a_made_up_root_is_no_answer(model):
+    known = taxonomy(SIZES, PARENTS, root=COLLECTIONS + "shop")
+    limits = replace(lenient(model).calibration, least_familiarity=0)
+    answers = replace(model, calibration=limits).answer([image("pug+cat"), image("horse")], known)
+    assert [(a.verdict, a.concept, a.confidence) for a in answers] == [("unknown", None, 0)] * 2
+    assert [answer.reason for answer in answers] == ["undecided", "unfamiliar"]
+    assert said(lenient(model), image("pug+boxer"), known) == ("broader", "dog")
 
 
 def test_doubtful_images_come_first_in_the_queue_and_strangers_are_least_familiar(model):

@@ -51,7 +51,10 @@ class Vouched:
 
 
 class Outsiders:
-    """The names without examples, which compete with the concepts of an index."""
+    """The names without examples, which compete with the concepts of an index.
+
+    `untaught` counts those that can be a `match`.
+    """
 
     def __init__(self, names: Names, index: Index, hierarchy: Hierarchy) -> None:
         self.names, self.taught = names, TaughtNames.of(index, names)
@@ -66,7 +69,11 @@ class Outsiders:
         self.untaught = int((self._priors == 0).sum())
 
     def chances(self, image: Array, vouched: Vouched | None, rejected: Collection[str]) -> Chances:
-        """`rejected` concepts, and all below them, are ruled out for this image."""
+        """`rejected` concepts, and all below them, are ruled out for this image.
+
+        Near the examples, the other names must beat the vote's winner. Far from them, and where
+        there are none, all names compete alike.
+        """
         rows, untaught = self._untaught(image, rejected)
         rivals, own = self._rivals(image), self._own(image)
         if vouched and not vouched.names_count:
@@ -125,9 +132,8 @@ class Outsiders:
             own = max(self._own(prototype)[winner], 0)
             self._usual[winner] = np.array([together(each) - own for each in groups])
         usual, size = self._usual[winner], self.taught.sizes[winner]
-        excess = np.maximum(
-            usual - (FAIR_LEAD if self.taught.trusted[winner] else OVERRULED_LEAD), 0
-        )
+        allowed = FAIR_LEAD if self.taught.trusted[winner] else OVERRULED_LEAD
+        excess = np.maximum(usual - allowed, 0)
         forgiven = np.maximum(excess - UNSURE / (size + 1), 0)
         # The worse a name does on its examples, the less it means that it does worse than that.
         with np.errstate(invalid="ignore"):

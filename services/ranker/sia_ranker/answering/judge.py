@@ -31,7 +31,10 @@ UNFAMILIAR = 0.3
 
 @dataclass(frozen=True)
 class _Ballot:
-    """The vote of the examples. `labels` start at the winner, and `distances` ascend."""
+    """The vote of the examples. `labels` start at the winner, and `distances` ascend.
+
+    `cosine` is to the nearest prototype, and `misfit` by the winner's name, if that is trusted.
+    """
 
     labels: Array
     avr: Array
@@ -61,20 +64,17 @@ class Judge:
         if not votes:
             return UNANSWERED, -np.inf
 
-        by_name = ballot is None or votes[0].avr is None
+        by_name = votes[0].avr is None
         if ballot is None or by_name:
-            familiar = 1 - chances.none - sum(chance for _, chance in chances.rivals)
-            fitting, likely = True, votes[0].probability >= self.limits.least_by_name
+            fitting, familiar = True, 1 - chances.none - _total(chances.rivals)
         else:
             familiar = familiarity(ballot.cosine, max(float(ballot.distances[0]), 0))
             fitting = self.limits.is_familiar(familiar, ballot.misfit)
             familiar -= ballot.misfit or 0
-            likely = votes[0].probability >= self.limits.least_probability
-            likely &= sum(p for _, p in chances.untaught) <= 1 - self.limits.least_by_name
 
         verdict: Verdict = "unknown"
         concept, confidence = None, 0.0
-        if not unfamiliar and fitting and likely:
+        if not unfamiliar and fitting and self._is_likely(votes[0], chances):
             verdict, concept, confidence = "match", votes[0].concept, votes[0].probability
         elif not unfamiliar and (broader := self._broader(votes, chances)):
             verdict, (concept, confidence) = "broader", broader
@@ -100,7 +100,10 @@ class Judge:
         return answer, float(sureness(ballot.distances)) if ballot else -np.inf
 
     def _vote(self, query: Vectors, image: Array) -> tuple[_Ballot | None, set[str]]:
-        """The ballot if there are examples, and the concepts that feedback rules out."""
+        """The ballot if there are examples, and the concepts that feedback rules out.
+
+        With no examples to measure its reach by, a rejection holds for near copies alone.
+        """
         index, metric, labels = self.index, self.metric, self.index.examples.labels
         if not index.concepts:
             return None, set()
@@ -125,10 +128,8 @@ class Judge:
             negatives=negatives,
             copy=self.limits.copy,
         )
-        ruled_out = (to_concepts == RULED_OUT) & (
-            np.bincount(labels, minlength=len(to_concepts)) > 0
-        )
-        rejected.update(index.concepts[at] for at in np.flatnonzero(ruled_out))
+        ruled_out = np.flatnonzero(to_concepts == RULED_OUT).tolist()
+        rejected.update(index.concepts[at] for at in ruled_out if at in labels)
         tally = average_retrieval_rank(metric.pulled(direct, to_concepts[None], labels), labels)
         # The vote decides the order, and the distances how steeply probability falls along it.
         order, distances = tally.labels[0], np.sort(tally.distances[0])
@@ -175,6 +176,14 @@ class Judge:
         votes += [Vote(each.iri, p, None) for each, p in chances.untaught if not each.general]
         return sorted(votes, key=lambda vote: -vote.probability)
 
+    def _is_likely(self, first: Vote, chances: Chances) -> bool:
+        """Whether it is likely enough for a `match`. Doubt that rests on a name weighs more."""
+        limits = self.limits
+        if first.avr is None:
+            return first.probability >= limits.least_by_name
+        unopposed = 1 - _total(chances.untaught) >= limits.least_by_name
+        return unopposed and first.probability >= limits.least_probability
+
     def _broader(self, votes: Sequence[Vote], chances: Chances) -> tuple[str, float] | None:
         """None if nothing is likely enough but a made-up root, which would say nothing."""
         homes = defaultdict[str, float](float, {v.concept: v.probability for v in votes})
@@ -183,14 +192,18 @@ class Judge:
             if each.home:
                 homes[each.home] += chance
         taxonomy = self.hierarchy.taxonomy
-        inside = 1 - chances.none - sum(chance for each, chance in chances.rivals if not each.home)
+        inside = 1 - chances.none - _total([e for e in chances.rivals if not e[0].home])
         root = None if taxonomy.made_up_root or inside < 0.5 else (taxonomy.root, inside)
         return self.hierarchy.broader(homes, self.limits.precision) or root
 
 
+def _total(named: Sequence[tuple[Wording, float]]) -> float:
+    return sum(chance for _, chance in named)
+
+
 def _among_concepts(chances: Chances) -> Chances:
     """The chances if the image does show one of the concepts."""
-    total = chances.taught + sum(chance for _, chance in chances.untaught)
+    total = chances.taught + _total(chances.untaught)
     if total < 1e-30:
         return replace(chances, taught=1.0)
     untaught = [(each, chance / total) for each, chance in chances.untaught]
@@ -201,7 +214,7 @@ def _rival(first: Vote, chances: Chances) -> Rival | None:
     """The likeliest name without examples that stands against the first candidate."""
     untaught = [] if first.avr is None else [e for e in chances.untaught if not e[0].general]
     best = max([*chances.rivals[:1], *untaught[:1]], key=lambda each: each[1], default=None)
-    return as_rival(*best) if best and best[1] >= MENTIONED else None
+    return as_rival(*best) if best and best[1] >= max(MENTIONED, chances.none) else None
 
 
 def as_rival(name: Wording, chance: float) -> Rival:

@@ -94,4 +94,4 @@ class TaughtNames:
             self._gaps(self.prototypes[start : start + BLOCK]).diagonal(start)
             for start in range(0, len(self.texts), BLOCK)
         ]
-        return np.maximum(np.concatenate([np.empty(0), *gaps]), 0)
+        return np.asarray(np.maximum(np.concatenate([np.empty(0), *gaps]), 0))
