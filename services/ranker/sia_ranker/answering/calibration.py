@@ -44,7 +44,11 @@ DILUTION = 11
 """Names spread the distances apart, by this much for each unit of their weight."""
 STRICTER = 1.6
 """Names tell strangers apart so well that it pays to give up this many times more own images."""
+USUAL_TAIL, TAIL_PRIOR = 0.23, 200
+"""Below its median, the standing of own images usually gets e times rarer with each step of this
+size. That counts for as much as so many trials."""
 CLEAR_LEAD = 0.25
+"""A greater lead over the second concept says no more about untaught ones."""
 FEW = 12
 """Fewer trials than this say little of a collection."""
 MARGIN, STEEPNESS = 0.25, 2.5
@@ -170,11 +174,15 @@ def calibrate(trials: Array, precision: float, metric: Metric) -> Calibration:
 
 
 def _least_standing(standing: Array, share: float) -> float:
-    """Names vary more from photo to photo than distances do, so this limit leaves more room."""
-    if len(standing) < FEW:
+    """A value that this share of the collection's own images should fall under.
+
+    A quantile so far out rests on a few examples, so it is drawn toward the usual one.
+    """
+    if (count := len(standing)) < FEW:
         return -np.inf
-    room = 2 * ROOM * (1 + FEW / len(standing))
-    return min(float(np.quantile(standing, min(share, 0.5))), float(np.median(standing)) - room)
+    median, quantile = np.quantile(standing, [0.5, share := min(share, 0.5)]).tolist()
+    usual = USUAL_TAIL * (math.log(0.5 / share) + FEW / count)
+    return float(median - (count * (median - quantile) + TAIL_PRIOR * usual) / (count + TAIL_PRIOR))
 
 
 def fit_softmax(distances: Array, right: Array, farthest: float, dilution: float) -> Softmax:
