@@ -3,9 +3,11 @@
 import itertools
 from datetime import UTC, datetime
 
+import numpy as np
 from msgspec.structs import replace
 
 from sia_shared.domain.records import UNANSWERED, Image, Part, Record, Review
+from sia_shared.domain.vectors import pack
 from sia_shared.store.collections import StoredCollection
 from tests.shared.annotations import NS, TAXONOMY
 
@@ -13,12 +15,16 @@ numbers = itertools.count()
 CREATED = round(datetime(2026, 3, 4, 5, 6, 7, tzinfo=UTC).timestamp() * 1e6)
 
 
+def vectors(descriptor="vit", level=0):
+    return pack({descriptor: np.full(768, level)})
+
+
 def part(name, *, confirmed=False, priority=0.5, **fields):
     answer = replace(UNANSWERED, priority=priority)
     if name:
         verdict = "broader" if NS + name in TAXONOMY.children else "match"
         answer = replace(answer, verdict=verdict, concept=NS + name)
-    return Part(b"vectors", answer, Review(NS + name) if confirmed else Review(), **fields)
+    return Part(vectors(), answer, Review(NS + name) if confirmed else Review(), **fields)
 
 
 def region(name):

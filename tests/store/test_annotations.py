@@ -10,7 +10,7 @@ from sia_shared.domain.annotation import Metadata
 from sia_shared.domain.records import Review
 from sia_shared.words.concept_space import FIELDS, links, template_of
 from tests.shared.annotations import NS, TAXONOMY
-from tests.store.records import collection_of, part, record
+from tests.store.records import collection_of, part, record, vectors
 
 texts = st.text(
     st.characters(codec="utf-8") | st.sampled_from("\0\uffff'%"), min_size=1, max_size=9
@@ -21,7 +21,8 @@ reviews = st.just(Review()) | st.one_of(
     st.builds(Review, iris, st.lists(iris, unique=True).map(tuple), st.booleans(), st.just(4)),
     st.builds(Review, st.none(), st.lists(iris, unique=True, min_size=1).map(tuple)),
 )
-wholes = st.builds(replace, st.builds(part, names | st.none()), review=reviews, vectors=st.binary())
+packed = st.builds(vectors, st.sampled_from(["vit", "siglip"]), st.integers(0, 9))
+wholes = st.builds(replace, st.builds(part, names | st.none()), review=reviews, vectors=packed)
 regions = st.builds(replace, wholes, box=st.tuples(*4 * [st.integers(0, 99)]), drawn=st.booleans())
 entries = st.lists(st.tuples(st.sampled_from(FIELDS), texts.filter(str.strip)), min_size=1)
 records = st.builds(
