@@ -11,11 +11,12 @@ from sia_shared.domain import revise
 from sia_shared.domain.annotation import Box, Template
 from sia_shared.domain.records import Record
 from sia_shared.errors import SiaError
+from sia_shared.settings import DAY
 from sia_shared.store import editing, feed, schema
 from sia_shared.store.collections import StoredCollection, fits, uploads
 from sia_shared.store.counters import take
 from sia_shared.store.database import Transaction
-from sia_shared.store.jobs import StoredJob
+from sia_shared.store.jobs import StoredJob, new_job
 from sia_shared.store.store import Store
 from sia_shared.upgrade.collections import verify
 from sia_shared.upgrade.reader import Format1, OldJob
@@ -94,6 +95,10 @@ def copy_jobs(
         store.holds.hold(transaction, [(waiting.id, b) for b in blobs], store.settings.slow_seconds)
         job = _resumed(store, transaction, _job(waiting, collections), waiting.fields["work"])
         store.jobs.open(transaction, [job])
+    further = [
+        new_job("upgrade", messages.ReadEmbedded(), c, keep=DAY) for c in collections.values()
+    ]
+    store.jobs.open(transaction, further)
     holds = [{"holder": holder, "blob": blob, "until": at} for holder, blob, at in old.holds()]
     transaction.insert(schema.holds, holds)
     for requests in old.requests():
@@ -136,16 +141,17 @@ def _job(old: OldJob, collections: dict[str, StoredCollection]) -> StoredJob:
     binary = ("ticket", "work", "outcome")
     text: Any = {key: value.decode() for key, value in old.fields.items() if key not in binary}
     group = text.get("group", "").rpartition(":")[2]
+    id = collections[name].id if name in collections else None
     return StoredJob(
         old.id,
         kind,
         collection=name,
-        collection_id=collections[name].id if name in collections else None,
+        collection_id=id,
         file=file,
         annotation=annotation,
         owner=text["owner"],
         lane=text.get("lane", "interactive"),
-        group={"fits": fits(name), "uploads": uploads(name), "": None}.get(group, group),
+        group={"fits": fits(name), "uploads": uploads(id), "": None}.get(group, group),
         keep=int(text.get("keep", 0)) / 1000,
         created=int(text["created"]) / 1000,
         state=text["state"],
