@@ -143,6 +143,7 @@ def test_the_ontology_downloads_as_owl_that_loads_again(system, stripes):
     system.client.load_ontology(stripes, VOCABULARY)
     owl = system.http.get(f"/v1/collections/{stripes}/ontology").content
     assert owl.count(b"hasCEDD rdf:resource") == 18
+    system.client.configure(f"{stripes}-again", profile="classic")
     system.client.load_ontology(f"{stripes}-again", owl)
     again, first = (system.client.concept(each, "red") for each in (f"{stripes}-again", stripes))
     assert again.concept == first.concept

@@ -65,6 +65,7 @@ def test_a_collection_is_exported_and_imported(visitor, stripes, tmp_path):
 
 
 def test_a_large_vocabulary_is_filtered_and_walked_by_keyboard(visitor, system, name):
+    system.client.configure(name, profile="classic")
     system.client.load_ontology(name, needs.data("ontologies/iptc-mediatopic.skos.ttl"))
     visitor.open("knowledge", name)
     rows = visitor.page.get_by_role("treeitem")

@@ -154,6 +154,9 @@ class Jobs:
         """How many of a group's jobs, accepted up to that time, have yet to end."""
         return int(self._database.value(_GROUP, group=group, until=until))
 
+    def is_open(self, id: str) -> bool:
+        return any(job and not job.ended for job in self.read([id]))
+
     def first_open_in(self, group: str) -> str | None:
         """The id of a group's oldest job that has yet to end."""
         own = sa.select(jobs.c.id).where(IS_OPEN, jobs.c.group == group)

@@ -1,6 +1,7 @@
 """Teaching a collection: examples, a vocabulary, the fit, and how well it went."""
 
 import unicodedata
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Body, Query, Response
@@ -66,7 +67,10 @@ def fit(call: Curator, name: Name, profile: Profile | None = None) -> Response:
 @routes.get("/collections/{name}/fit", response_model=Learned)
 def learned(call: Curator, name: Name) -> Response:
     """What the last fit found."""
-    return views.json(call.store.collections.learned(call.store.collections.get(name)))
+    found = call.store.collections.learned(call.store.collections.get(name))
+    # An encoding that has failed, or was cancelled, has left its id behind.
+    going = found.encoding and call.store.jobs.is_open(found.encoding)
+    return views.json(found if going else replace(found, encoding=None))
 
 
 @routes.put("/collections/{name}/ontology", **JOB, openapi_extra=FILE_BODY)

@@ -9,13 +9,13 @@ import numpy as np
 from sia_ranker.evaluation.evaluate import evaluate
 from sia_ranker.exploring.discover import discover
 from sia_ranker.jobs.fitting import fit_collection
-from sia_ranker.jobs.models import Models, Pending, placed
+from sia_ranker.jobs.models import Models, Pending, later, placed
 from sia_shared.domain.descriptors import DESCRIPTORS
 from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.domain.vectors import Vectors, covers, shaped, unpack
 from sia_shared.errors import BadInput, Conflict
-from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
+from sia_shared.queue.step import Done, Handlers, Outcome, Step
 from sia_shared.store.jobs import StoredJob
 from sia_shared.wire import messages
 from sia_shared.wire.api import Discovery, Group
@@ -40,7 +40,7 @@ def evaluate_collection(
     try:
         model = models.of(step)
     except Pending:
-        return Later(message)
+        return later(message, step)
     if model is None:
         raise Conflict(f"{step.collection.name} has neither examples nor names to evaluate")
     taxonomy, names = step.taxonomy, model.descriptors
@@ -59,7 +59,7 @@ def discover_groups(models: Models, message: messages.DiscoverConcepts, step: St
     try:
         model = models.of(step)
     except Pending:
-        return Later(message)
+        return later(message, step)
     names = step.collection.compared
     pages = step.store.search.pages(step.collection, order="newest", limit=2000)
     ids = list(islice(chain.from_iterable(pages), DISCOVERY_POOL))[::-1]

@@ -12,16 +12,24 @@ from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import covers, unpack
 from sia_shared.errors import Conflict, NotFound
-from sia_shared.queue.step import Step
+from sia_shared.queue.step import Later, Step
 from sia_shared.store.collections import fits
 from sia_shared.store.editing import refit_soon
 from sia_shared.store.store import Store
+from sia_shared.wire.messages import Message
 
 KEPT = 32
+LONGEST_PAUSE = 5
 
 
 class Pending(Exception):
-    """The model will be there in a moment."""
+    """The model will be there once a fit has ended."""
+
+
+def later(message: Message, step: Step) -> Later:
+    """Try a job again, less often the longer it has waited: encoding names can take an hour."""
+    waited = step.store.database.now() - step.job.created
+    return Later(message, min(0.2 + waited / 50, LONGEST_PAUSE))
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def encode_meanwhile(step: Step, wanted: Wanted, earlier: str | None) -> str | N
         progress.end(step.transaction, _doing(step.locked.name))
         return None
     jobs = step.store.jobs
-    if earlier and (job := jobs.read([earlier])[0]) and not job.ended:
+    if earlier and jobs.is_open(earlier):
         return earlier
     patient, group = messages.FitCollection(patient=True), fits(step.locked.name)
     job = new_job("fit", patient, step.locked, lane="bulk", group=group)

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from sia_ranker.answering.model import Model
 from sia_ranker.answering.subjects import Subject, merge
-from sia_ranker.jobs.models import Models, Pending
+from sia_ranker.jobs.models import Models, Pending, later
 from sia_shared.domain.records import UNANSWERED, Part, Record
 from sia_shared.domain.revise import lessons
 from sia_shared.domain.vectors import Vectors, covers, unpack
-from sia_shared.queue.step import Handlers, Later, Outcome, Step
+from sia_shared.queue.step import Handlers, Outcome, Step
 from sia_shared.wire import messages
 
 
@@ -28,7 +28,7 @@ def rank(models: Models, message: messages.RankDraft, step: Step) -> Outcome:
     try:
         model = models.of(step)
     except Pending:
-        return Later(message)
+        return later(message, step)
     vectors = [unpack(part.vectors) for part in draft.parts]
     taxonomy = step.taxonomy
     if model and (own := _own_examples(draft, step)):

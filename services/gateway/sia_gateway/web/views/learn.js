@@ -3,7 +3,7 @@
 import { go, link } from "../address.js";
 import { collections } from "../api/collections.js";
 import { photosAmong } from "../api/files.js";
-import { Problem, call, inCollection, run } from "../api/http.js";
+import { Problem, call, get, inCollection, pause, route, run } from "../api/http.js";
 import { Upload, uploads } from "../api/upload.js";
 import { button, fill, form, h, set, submit } from "../ui/dom.js";
 import { chooser, dropzone, onDrop } from "../ui/drop.js";
@@ -41,6 +41,7 @@ export async function learn({ collection, signal }) {
   const [found, vocabularyName, progress] = [h("div.stack"), h("span.row"), h("div.stack")];
   const columns = h("textarea", { rows: 2, placeholder: "concept=species" });
   const columnsField = h("div", { hidden: true }, field("Columns", columns, COLUMNS_HINT));
+  const longWork = h("p.muted", { role: "status" });
   const refusal = h("p.fault", { role: "alert" });
   let [photos, vocabulary] = [[], null];
 
@@ -86,7 +87,9 @@ export async function learn({ collection, signal }) {
       vocabulary,
     };
     page.hidden = true;
-    const failed = await teach(plan, progress, signal);
+    const taught = teach(plan, progress, signal);
+    followLongWork(plan.name, longWork, taught);
+    const failed = await taught;
     toast(`${plan.name} is ready`);
     if (signal.aborted) return collections.load();
     if (!failed.length) return go(link("report", plan.name));
@@ -147,6 +150,7 @@ export async function learn({ collection, signal }) {
     ),
     page,
     progress,
+    longWork,
   ];
 }
 
@@ -237,6 +241,19 @@ async function teach(plan, progress, signal) {
   step("Weighing the descriptors");
   await run("POST", inCollection(name, "fit"), { params: { profile } });
   return upload.results.filter(({ error }) => error);
+}
+
+/** Says how far downloads and the encoding of names have come, until `work` has ended. */
+async function followLongWork(name, element, work) {
+  const ended = Promise.allSettled([work]);
+  const line = ({ doing, done, total, unit }) =>
+    `${doing}: ${number(done)} of ${number(total)} ${unit}.`;
+  while (!(await Promise.race([ended, pause(1)]))) {
+    const underWay = await get(route("progress")).catch(() => []);
+    const ours = underWay.filter(({ collection }) => !collection || collection === name);
+    element.textContent = ours.map(line).join(" ");
+  }
+  element.textContent = "";
 }
 
 function leftOut(name, failed) {
