@@ -15,12 +15,6 @@ from tests.durability.test_recovery import release, visits
 from tests.harness import eventually
 
 
-@pytest.fixture
-def learned(parts, name, tmp_path):
-    parts.client.learn(name, patterns.folder(tmp_path / "examples"), profile="classic")
-    return name
-
-
 @contextmanager
 def paused(parts, service):
     parts.signal(service, signal.SIGSTOP)
@@ -120,7 +114,7 @@ def test_a_streamed_search_outlasts_a_concept_that_is_named_meanwhile(parts, lea
         locked = store.collections.lock(transaction, store.collections.get(learned).id)
         store.annotations.save(transaction, locked, copies, {})
     path = f"/v1/collections/{learned}/annotations"
-    with parts.http.stream("GET", path, params={"format": "json"}) as response:
+    with parts.http.stream("GET", path, params={"format": "jsonl"}) as response:
         lines = response.iter_lines()
         next(lines)
         parts.client.name_concept("gold", [copies[-1].id], learned)
