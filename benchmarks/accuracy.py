@@ -17,6 +17,7 @@ from benchmarks.photos import Photos, labelled, vectors
 from sia_extractor.describe import describe
 from sia_ranker.evaluation.evaluate import evaluate
 from sia_shared.domain.descriptors import PROFILES
+from sia_shared.words import iris
 from tests.needs import DATA
 
 SETS = ("dogs30", "pets", "grocery")
@@ -38,15 +39,15 @@ def photos(name):
 
 
 @cache
-def model(chosen, profile, precision=0.95):
+def fitted(chosen, profile, precision):
     return chosen.fit(profile, precision=precision)
 
 
 def measure(chosen, profile="balanced", *, precision=0.95, strangers=None, experiments=False):
     """On the collection's queries, or else on `strangers`, which are described images."""
     queries = chosen.queries(profile) if strangers is None else [(s, None) for s in strangers]
-    fitted, examples = model(chosen, profile, precision), chosen.examples(profile)
-    return evaluate(fitted, examples, queries, chosen.taxonomy, experiments=experiments)
+    (model, _), examples = fitted(chosen, profile, precision), chosen.examples(profile)
+    return evaluate(model, examples, queries, chosen.taxonomy, experiments=experiments)
 
 
 def described(paths):
@@ -55,7 +56,16 @@ def described(paths):
 
 def other_breeds():
     taught = photos("dogs30").folders
-    return described(path for path, breed in labelled(DATA / "dogs120") if breed not in taught)
+    return [(path, breed) for path, breed in labelled(DATA / "dogs120") if breed not in taught]
+
+
+def rivals_named():
+    """The shares of the other breeds that are given a rival, and given their own breed as one."""
+    dogs, (paths, breeds) = photos("dogs30"), zip(*other_breeds(), strict=True)
+    answers = fitted(dogs, "balanced", 0.95)[0].answer(described(paths), dogs.taxonomy)
+    named = np.array([answer.rival.iri if answer.rival else "" for answer in answers])
+    truths = [iris.of_synset(iris.synset_in(name)) for (name,) in breeds]
+    return [np.mean(named != ""), np.mean(named == truths)]
 
 
 def main_figures():
@@ -72,6 +82,10 @@ def main_figures():
     for title, results in found.items():
         table(title, SETS, verdicts(results))
     table("`balanced`", SETS, {"second looks": [second_looks(each) for each in every]})
+    rows = {
+        p: [fitted(each, p, 0.95)[1].accuracy for each in every] for p in ("accurate", "balanced")
+    }
+    table("Cross-validated on the examples", SETS, rows)
 
 
 def verdicts(results):
@@ -85,8 +99,8 @@ def verdicts(results):
 
 
 def second_looks(chosen):
-    fitted = model(chosen, "balanced", 0.95)
-    return np.mean([fitted.doubts(q, chosen.taxonomy) for q, _ in chosen.queries("balanced")])
+    model, _ = fitted(chosen, "balanced", 0.95)
+    return np.mean([model.doubts(q, chosen.taxonomy) for q, _ in chosen.queries("balanced")])
 
 
 def bad_names():
@@ -112,9 +126,9 @@ def bad_names():
 
 def strangers():
     """Untaught relatives, and photos of another domain."""
-    dogs, breeds = photos("dogs30"), other_breeds()
+    dogs, breeds = photos("dogs30"), described(path for path, _ in other_breeds())
     rows = {}
-    for profile, aim in (("fast", 0.95), *(("balanced", aim) for aim in (0.9, 0.95, 0.98))):
+    for profile, aim in (("fast", 0.95), *(("balanced", aim) for aim in (0.9, 0.95, 0.97, 0.98))):
         own = measure(dogs, profile, precision=aim)
         others = measure(dogs, profile, precision=aim, strangers=breeds).stranger_verdicts
         rows[f"`{profile}`, {aim}"] = [
@@ -123,6 +137,7 @@ def strangers():
             others["match"],
         ]
     table("dogs30", ("own matched", "own right", "other breeds matched"), rows)
+    table("Other breeds", ("a rival named", "the right one"), {"`balanced`": rivals_named()})
 
     rows = {}
     for name in ("pets", "grocery"):

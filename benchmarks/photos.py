@@ -16,7 +16,7 @@ from sia_extractor.decode import decode
 from sia_extractor.describe import describe
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
-from sia_ranker.names.table import Names
+from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.names.wording import wordings
 from sia_shared import settings
 from sia_shared.domain.descriptors import CLASSIC, DESCRIPTORS, NAMING, PROFILES, TEXT_RECIPE
@@ -100,12 +100,16 @@ class Photos:
             collection=self.name, vocabulary=lines or None, folders=self.folders, **options
         )[0]
 
-    def fit(self, profile, **tuning):
-        worded = wordings(self.taxonomy) if NAMING in PROFILES[profile] else []
-        names = Names.of(worded, {each.sentence: text(each.sentence) for each in worded})
-        return fit(self.examples(profile), self.taxonomy, Tuning(profile=profile, **tuning), names)[
-            0
-        ]
+    @cached_property
+    def names(self):
+        worded = wordings(self.taxonomy)
+        return Names.of(worded, {each.sentence: text(each.sentence) for each in worded})
+
+    def fit(self, profile, *, more=(), **tuning):
+        """The model and its report, from the collection's examples and any `more`."""
+        examples, tuned = [*self.examples(profile), *more], Tuning(profile=profile, **tuning)
+        names = self.names if NAMING in tuned.descriptors else NO_NAMES
+        return fit(examples, self.taxonomy, tuned, names)
 
     def examples(self, profile):
         return [

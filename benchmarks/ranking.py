@@ -5,13 +5,17 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from sia_ranker.answering.model import Model
 from sia_ranker.exploring.discover import discover
-from sia_ranker.exploring.similar import Catalog
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
+from sia_ranker.names.table import Names
+from sia_ranker.names.wording import Wording
+from sia_ranker.space.distances import unit
+from sia_shared.domain.descriptors import NAMING
 from sia_shared.wire.reports import Tuning
 from tests.ranker import made_up
 
@@ -41,11 +45,22 @@ def rank(concepts, each, folder):
     return [example.vectors for example in examples]
 
 
-def search(images, profile):
-    catalog = Catalog(profile)
-    _, adding = timed(lambda: [catalog.add(str(n), image) for n, image in enumerate(images)])
-    _, searching = timed(catalog.search, images[:3], images[-2:], 50)
-    print(f"{profile} catalog: filled in {adding:.1f} s, searched in {searching * 1000:.0f} ms")
+def among_names(count):
+    """With the names of so many concepts, the first thirty of which have examples."""
+    looks, how = (
+        [f"c{n}" for n in range(count)],
+        {"telling": ("vit", NAMING), "profile": "balanced"},
+    )
+    random, taxonomy = np.random.default_rng(0), made_up.taxonomy(looks)
+    texts = dict(zip(looks, 0.17 * unit(random.standard_normal((count, 768))), strict=True))
+    texts |= {look: made_up.text(look) for look in looks[:50]}
+    names = Names.of([Wording(look, look, look, look) for look in looks], texts)
+    examples = made_up.examples(dict.fromkeys(looks[:30], 6), **how)
+    model, _ = fit(examples, taxonomy, Tuning(profile="balanced"), names)
+    queries = [made_up.image(looks[n % 50], n, **how) for n in range(QUERIES)]
+    _, first = timed(model.answer, queries[:1], taxonomy)
+    _, answering = timed(model.answer, queries, taxonomy)
+    print(f"{count} names: {answering / QUERIES * 1000:.2f} ms an answer, {first:.2f} s the first")
 
 
 def main():
@@ -54,11 +69,11 @@ def main():
         for concepts, each in SIZES:
             images = rank(concepts, each, folder)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"\npeak memory, the examples included: {peak / 1e6:.1f} GB\nof {len(images)} images:")
-    for profile in ("fast", "classic"):
-        search(images, profile)
+    print(f"\npeak memory, the examples included: {peak / 1e6:.1f} GB")
     _, seconds = timed(discover, images, range(len(images)), [frozenset()] * len(images), ["vit"])
-    print(f"discovery: {seconds:.1f} s")
+    print(f"discovery among {len(images)} images: {seconds:.1f} s")
+    for count in (50, 2000, 50_000):
+        among_names(count)
 
 
 if __name__ == "__main__":

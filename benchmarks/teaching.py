@@ -4,60 +4,65 @@ from collections import Counter
 
 import numpy as np
 
-from benchmarks import photos
+from benchmarks.photos import Photos
 from sia_ranker.exploring.discover import discover
-from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
-from sia_shared.wire.reports import Tuning
+from sia_shared.words import iris
 
-DRAWS = 10
+PROFILE = "balanced"
+DRAWS = 5
 REVIEWS = 60
 LEFT_OUT = 5
 
 
-def answers(examples, queries, taxonomy):
-    model, _ = fit(examples, taxonomy, Tuning())
-    return model.answer([image for image, _ in queries], taxonomy)
-
-
-def errors(examples, queries, taxonomy):
-    found = zip(answers(examples, queries, taxonomy), queries, strict=True)
-    return sum(answer.votes[0].concept != truth for answer, (_, truth) in found)
-
-
-def reviewing(name):
-    """The share of errors in one half of the queries that reviews of the other half remove."""
-    examples, queries, taxonomy = photos.collection(name)
-    priorities = np.array([answer.priority for answer in answers(examples, queries, taxonomy)])
-    left = Counter()
+def reviewing(photos):
+    """The top-1 accuracy on one half of the queries, after reviews of the other half."""
+    queries, taxonomy, (untaught, _) = photos.queries(PROFILE), photos.taxonomy, photos.fit(PROFILE)
+    priorities = np.array([a.priority for a in untaught.answer([q for q, _ in queries], taxonomy)])
+    right = Counter()
     for draw in range(DRAWS):
         pool, test = np.array_split(np.random.default_rng(draw).permutation(len(queries)), 2)
         queue = pool[np.argsort(-priorities[pool], kind="stable")]
-        for kind, chosen in {"none": [], "queue": queue, "random": pool}.items():
-            taught = [Example(str(at), queries[at][1], queries[at][0]) for at in chosen[:REVIEWS]]
-            left[kind] += errors(examples + taught, [queries[at] for at in test], taxonomy)
-    return {kind: 1 - left[kind] / left["none"] for kind in ("queue", "random")}
+        images, truths = zip(*(queries[at] for at in test), strict=True)
+        for kind, chosen in {"no reviews": [], "the queue": queue, "at random": pool}.items():
+            more = [Example(str(at), queries[at][1], queries[at][0]) for at in chosen[:REVIEWS]]
+            model = photos.fit(PROFILE, more=more)[0] if more else untaught
+            firsts = np.array([each.votes[0].concept for each in model.answer(images, taxonomy)])
+            right[kind] += np.mean(firsts == truths) / DRAWS
+    return right
 
 
-def discovering(name):
-    """How many of the concepts left out get a group of five or more that is 80% theirs."""
-    examples, queries, taxonomy = photos.collection(name)
-    images, truths = zip(*queries, strict=True)
-    found = []
+def discovering(photos):
+    """Of the concepts left out, those that get a group of five or more that is 80% theirs.
+
+    Yields, for each, its folder's name and the name that is proposed.
+    """
+    images = [image for image, _ in photos.queries(PROFILE)]
     for draw in range(DRAWS):
-        hidden = set(np.random.default_rng(draw).choice(sorted({*truths}), LEFT_OUT, replace=False))
-        known = [example for example in examples if example.concept not in hidden]
-        familiarity = [answer.familiarity for answer in answers(known, queries, taxonomy)]
-        groups = discover(images, familiarity, [frozenset()] * len(images), ["vit"])
-        counts = [Counter(truths[at] for at in group.members) for group in groups]
-        pure = [c for c in counts if c.total() >= 5 and max(c.values()) >= 0.8 * c.total()]
-        found.append(len(hidden & {max(count, key=count.get) for count in pure}))
-    return np.mean(found)
+        order = np.random.default_rng(draw).permutation(len(photos.folders))
+        known = photos.teaching([photos.folders[at] for at in order[LEFT_OUT:]])
+        model, _ = known.fit(PROFILE)
+        familiarity = [answer.familiarity for answer in model.answer(images, known.taxonomy)]
+        found = {}
+        for group in discover(images, familiarity, [frozenset()] * len(images), ["vit"]):
+            (folder, count), *_ = Counter(photos.asked[at][1] for at in group.members).most_common()
+            if len(group.members) >= 5 and count >= 0.8 * len(group.members):
+                proposal = model.name_for([images[at] for at in group.members], known.taxonomy)
+                found.setdefault(folder, proposal)
+        yield from ((f[-1], rival) for f, rival in found.items() if f not in known.folders)
+
+
+def main():
+    grocery = Photos.of("grocery")
+    for title, photos in {"six examples": grocery, "names alone": grocery.by_name()}.items():
+        figures = ", ".join(f"{kind} {top1:.1%}" for kind, top1 in reviewing(photos).items())
+        print(f"grocery, {title}, top-1 after {REVIEWS} reviews: {figures}", flush=True)
+    for name in ("pets", "dogs30"):
+        found = list(discovering(Photos.of(name)))
+        print(f"{name}: {len(found) / DRAWS:.1f} of {LEFT_OUT} concepts discovered")
+    right = sum(bool(r) and r.iri == iris.of_synset(iris.synset_in(breed)) for breed, r in found)
+    print(f"dogs30: {right} of {len(found)} groups were proposed their breed's name")
 
 
 if __name__ == "__main__":
-    removed = reviewing("grocery")
-    print(f"grocery, errors removed by {REVIEWS} reviews:", end=" ")
-    print(f"{removed['queue']:.1%} from the queue, {removed['random']:.1%} at random")
-    for name in ("dogs30", "pets"):
-        print(f"{name}: {discovering(name):.1f} of {LEFT_OUT} concepts discovered")
+    main()

@@ -8,7 +8,7 @@ import pytest
 
 from sia import outputs
 from sia.files import Outcome
-from sia_shared.domain.annotation import Metadata
+from sia_shared.domain.annotation import Candidate, Explanation, Metadata, Rival
 from sia_shared.errors import BadInput, NotFound
 from sia_shared.formats import mpeg7
 from tests.shared.annotations import TAXONOMY, annotation, labelled_as, region
@@ -58,6 +58,22 @@ def test_the_table_reads_plainly(capsys):
         "region 1 at 10,20 30x40 match cat by a person animal",
         "2 some kind of terrier 93% animal > dog",
         "3 unknown",
+    ]
+
+
+def test_the_table_says_what_an_answer_rests_on_and_what_else_it_may_be(capsys):
+    torn = tuple(Candidate(iri=n, name=n, label=n, probability=0.4, avr=None) for n in ("a", "b"))
+    rival = Explanation(rival=Rival(iri="x", label="Leonberg", probability=0.6, lacking=True))
+    answers = [
+        annotation("cat", "1", basis="name"),
+        annotation(None, "2", reason="undecided", candidates=torn),
+        annotation("dog", "3", candidates=torn, explanation=rival),
+    ]
+    write(map(done, answers), "table")
+    assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()[1:]] == [
+        "1 match cat (by name) 93% animal",
+        "2 unknown (a or b?)",
+        "3 some kind of dog (perhaps Leonberg, which this collection lacks) 93% animal",
     ]
 
 

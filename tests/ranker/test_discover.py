@@ -1,8 +1,7 @@
 import pytest
 
 from sia_ranker.exploring.discover import discover
-from sia_shared.domain.descriptors import CLASSIC
-from sia_shared.domain.descriptors import PROFILES
+from sia_shared.domain.descriptors import CLASSIC, PROFILES
 from tests.ranker.made_up import image
 
 

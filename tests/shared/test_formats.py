@@ -105,6 +105,15 @@ def test_a_template_reaches_csv_and_web_annotations():
     }
 
 
+@pytest.mark.parametrize("name", ["csv", "jsonl", "jsonld", "coco"])
+def test_an_answer_by_name_alone_says_so(name):
+    by_name, by_examples = (
+        b"".join(render(name, [annotation(basis=basis)])) for basis in ("name", "examples")
+    )
+    assert b"examples" in by_examples
+    assert by_examples.replace(b"examples", b"name", 1) == by_name
+
+
 def test_csv_has_the_position_as_numbers_where_it_is_kept():
     placed = annotation(metadata=Metadata(width=1, height=1, gps=(-33.5, -70.25)))
     found = [(row["latitude"], row["longitude"]) for row in rows([placed, annotation()])]

@@ -1,3 +1,5 @@
+from importlib.resources import files
+
 from playwright.sync_api import expect
 
 import sia
@@ -152,3 +154,15 @@ def test_a_colleague_s_newer_edit_is_shown_and_never_overwritten(
     expect(visitor.button("Remove shelf")).to_be_visible()
     visitor.was_refused(412)
     assert read(ours)["template"]["place"] == ["shelf"]
+
+
+def test_one_button_adds_the_rival_and_teaches_it(visitor, system, name, read, tmp_path):
+    (listed := tmp_path / "names.txt").write_text("beagle\npoodle\npug\nhorse\n")
+    system.sia("learn", name, "--ontology", listed)
+    visitor.open("annotate", name)
+    id = visitor.annotate(files("sia") / "samples" / "shepherd.jpg")
+    visitor.sees("Perhaps German shepherd, which this collection lacks")
+    visitor.button("Add “German shepherd” and teach it").click()
+    visitor.sees("A person said so")
+    assert read(id)["concept"]["label"] == "German shepherd"
+    assert read(id)["explanation"]["rival"] is None

@@ -130,7 +130,7 @@ def least_by_name(precision: float) -> float:
 
 
 def sureness(distances: Array) -> Array:
-    """How near the nearest concept is, plus its lead as far as that matters. The distances ascend."""
+    """How near the nearest concept is, plus its lead up to a clear one. The distances ascend."""
     nearest = distances[..., 0]
     second = np.minimum(distances[..., 1], 1) if distances.shape[-1] > 1 else 1
     return np.asarray(1 - nearest + np.minimum(second - nearest, CLEAR_LEAD))

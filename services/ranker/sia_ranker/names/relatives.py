@@ -59,7 +59,7 @@ def describes(word: str, leaves: Sequence[Concept]) -> bool:
 def _read(concepts: Sequence[Concept]) -> list[Readings]:
     """What the names of a sample of the concepts may mean."""
     return [
-        Readings((id,)) if (id := iris.synset_in(each.iri)) else _readings(each.label)
+        Readings((sense,)) if (sense := iris.synset_in(each.iri)) else _readings(each.label)
         for each in concepts[:: len(concepts) // CONSULTED + 1]
     ]
 
