@@ -26,6 +26,7 @@ def test_breeds_are_learned_from_six_photos_each(system, dogs30):
 
 
 def test_a_fit_waits_for_the_examples_sent_before_it(system, name):
+    system.client.configure(name, profile="classic")
     for concept in patterns.KNOWN:
         files = [
             ("files", (f"Colour/{concept}/{n}.jpg", patterns.photo(concept, n))) for n in range(20)
