@@ -26,6 +26,7 @@ def test_breeds_are_learned_from_six_photos_each(system, dogs30):
 
 
 def test_a_fit_waits_for_the_examples_sent_before_it(system, name):
+    system.client.configure(name, profile="classic")
     for concept in patterns.KNOWN:
         files = [
             ("files", (f"Colour/{concept}/{n}.jpg", patterns.photo(concept, n))) for n in range(20)
@@ -143,6 +144,7 @@ def test_the_ontology_downloads_as_owl_that_loads_again(system, stripes):
     system.client.load_ontology(stripes, VOCABULARY)
     owl = system.http.get(f"/v1/collections/{stripes}/ontology").content
     assert owl.count(b"hasCEDD rdf:resource") == 18
+    system.client.configure(f"{stripes}-again", profile="classic")
     system.client.load_ontology(f"{stripes}-again", owl)
     again, first = (system.client.concept(each, "red") for each in (f"{stripes}-again", stripes))
     assert again.concept == first.concept

@@ -6,7 +6,7 @@ Concepts are IRIs. Rates lie between 0 and 1, and are None where there was nothi
 from dataclasses import dataclass, field
 
 from sia_shared.domain.annotation import Verdict
-from sia_shared.domain.descriptors import PROFILES, Profile
+from sia_shared.domain.descriptors import PROFILES, Profile, plain_name
 from sia_shared.errors import BadInput
 
 
@@ -15,14 +15,16 @@ class Tuning:
     """`precision` is the share of answers that should be right.
 
     `factors` multiply the learned weights, by descriptor: 0 silences one, above 1 strengthens it.
+    `models` are the descriptors of the operator's own models, which join the profile's.
     """
 
     profile: Profile = "fast"
     precision: float = 0.95
     factors: dict[str, float] = field(default_factory=dict)
+    models: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        names = PROFILES[self.profile]
+        names = [plain_name(name) for name in self.descriptors]
         if not 0 < self.precision < 1:
             raise BadInput(f"precision must lie between 0 and 1, not {self.precision}")
         for name, factor in self.factors.items():
@@ -34,9 +36,16 @@ class Tuning:
             raise BadInput("the factors silence every descriptor")
 
     @property
+    def descriptors(self) -> tuple[str, ...]:
+        return (*PROFILES[self.profile], *self.models)
+
+    @property
     def audible(self) -> tuple[str, ...]:
-        """The profile's descriptors that are not silenced."""
-        return tuple(name for name in PROFILES[self.profile] if self.factors.get(name, 1))
+        """The descriptors that are not silenced."""
+        return tuple(name for name in self.descriptors if self.factor(name))
+
+    def factor(self, descriptor: str) -> float:
+        return self.factors.get(plain_name(descriptor), 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +88,11 @@ class FitReport:
     `accuracy` is over the `held_out` examples whose concept has another. `tree_score` is the
     tree's stratified cross-validation score on pairs. `subspaces` says whether the prototypes'
     feature weights take part. `conflicts` are duplicates filed under two concepts.
+
+    `named` counts the concepts that have only a name, and `rivals` their relatives from WordNet.
+    `name_weight` is 0 if names do not help the examples. `name_accuracy` is the share of examples
+    that their own concept's name fits best. `second_looks` is the share of uploads expected to
+    need one, in a profile that has it.
     """
 
     profile: Profile
@@ -95,6 +109,11 @@ class FitReport:
     mislabelled: tuple[Suspect, ...]
     duplicates: tuple[Duplicate, ...]
     conflicts: tuple[Duplicate, ...]
+    named: int = 0
+    rivals: int = 0
+    name_weight: float = 0.0
+    name_accuracy: float | None = None
+    second_looks: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

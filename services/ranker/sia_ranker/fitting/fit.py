@@ -1,7 +1,7 @@
 """Learning a model from examples: statistics, weights and calibration, with no training run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,16 +9,23 @@ from sia_ranker.answering.calibration import calibrate
 from sia_ranker.answering.model import Model
 from sia_ranker.fitting.duplicates import originals, scenes
 from sia_ranker.fitting.findings import fit_report
-from sia_ranker.fitting.folds import build_index, folds, spread, thinned
+from sia_ranker.fitting.folds import Fold, build_index, folds, spread, thinned
+from sia_ranker.fitting.gate import first_look
+from sia_ranker.fitting.naming import PRESUMED, merit_of, reweighted, usual_weight
 from sia_ranker.fitting.selection import PULL, choose, usual_weights
 from sia_ranker.fitting.trials import try_out
 from sia_ranker.fitting.weights import in_proportion
 from sia_ranker.index.examples import Example
 from sia_ranker.index.index import Index
 from sia_ranker.index.metric import Metric
+from sia_ranker.index.prototypes import Prototypes
 from sia_ranker.index.shelf import Shelf
+from sia_ranker.names.table import NO_NAMES, Names
+from sia_ranker.names.taught import TaughtNames
+from sia_ranker.space.distances import Array
 from sia_ranker.space.features import is_learned, joined, most_telling
 from sia_ranker.space.normalize import Gaussian
+from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, SECOND_LOOK
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import BadInput
 from sia_shared.wire.reports import FitReport, Tuning
@@ -26,32 +33,82 @@ from sia_shared.wire.reports import FitReport, Tuning
 STATISTICS_SAMPLE = 100
 
 
-def fit(examples: Sequence[Example], taxonomy: Taxonomy, tuning: Tuning) -> tuple[Model, FitReport]:
-    """The same model whatever the order of the examples. Those of retired concepts are ignored."""
+def fit(
+    examples: Sequence[Example], taxonomy: Taxonomy, tuning: Tuning, names: Names = NO_NAMES
+) -> tuple[Model, FitReport]:
+    """The same model whatever the order of the examples. Those of retired concepts are ignored.
+
+    There need be no examples if there are names, and the profile can compare images with them.
+    """
     live = {iri for iri, concept in taxonomy.concepts.items() if not concept.retired}
     ordered = sorted((e for e in examples if e.concept in live), key=lambda e: (e.concept, e.id))
     positives = [example for example in ordered if not example.negative]
     negatives = [example for example in ordered if example.negative]
-    if not positives:
+    descriptors = tuning.audible
+    names = names if NAMING in descriptors else NO_NAMES
+    if not positives and not names.concepts:
         raise BadInput("the collection has no examples to learn from")
 
-    names = tuning.audible
-    concepts = tuple(dict.fromkeys(example.concept for example in positives))
-    shelf = Shelf.of(positives, concepts, names)
-    images = [example.vectors for example in positives]
-    firsts = originals(joined(most_telling(names), images))
+    taught = {example.concept for example in positives}
+    untaught = sum(not e.general and e.iri in live and e.iri not in taught for e in names.concepts)
+    study = _study(positives, descriptors, names, untaught) if positives else _blank(descriptors)
+
+    choice = choose(study.usual, study.folds)
+    metric = reweighted(_with_factors(choice.metric, tuning), study.folds)
+    trials = try_out(metric, study.folds)
+    limits = calibrate(trials, tuning.precision, metric)
+    first, settled = (None, 0.0) if untaught else first_look(metric, tuning, study.folds, trials)
+
+    used = {NAMING, *metric.weights, *(first.metric.weights if first else ())}
+    index = study.index.only(name for name in study.index.prototypes if name in used)
+    model = Model(
+        tuning.profile, tuning.descriptors, index.plus(negatives), metric, limits, first, names
+    )
+    return model, replace(
+        fit_report(model, positives, choice, trials, study.originals),
+        named=untaught,
+        name_accuracy=study.name_accuracy,
+        second_looks=round(1 - settled, 4) if tuning.profile in SECOND_LOOK else None,
+    )
+
+
+@dataclass(frozen=True)
+class _Study:
+    """The examples indexed and dealt into folds, with the metric that choices start from."""
+
+    index: Index
+    usual: Metric
+    folds: list[Fold]
+    originals: Array
+    name_accuracy: float | None = None
+
+
+def _study(
+    examples: Sequence[Example], descriptors: Sequence[str], names: Names, untaught: int
+) -> _Study:
+    concepts = tuple(dict.fromkeys(example.concept for example in examples))
+    shelf = Shelf.of(examples, concepts, descriptors)
+    images = [example.vectors for example in examples]
+    firsts = originals(joined(most_telling(descriptors), images))
     groups = scenes(joined(["csd"], images), shelf.labels)[firsts[firsts]]
-    held_out = list(folds(positives, shelf, concepts, groups))
-    index = build_index(positives, shelf, concepts)
+    held_out = list(folds(examples, shelf, concepts, groups))
+    index = build_index(examples, shelf, concepts)
+    usual = _usual_metric(thinned(index), shelf)
+    if not names.concepts:
+        return _Study(index, usual, held_out, firsts)
+    merit = merit_of(TaughtNames.of(index, names), shelf, untaught)
+    usual = replace(usual, naming=usual_weight(merit.worth, len(examples) / len(concepts)))
+    held_out = [replace(fold, names=TaughtNames.of(fold.index, names)) for fold in held_out]
+    return _Study(index, usual, held_out, firsts, merit.accuracy)
 
-    choice = choose(_usual_metric(thinned(index), shelf), held_out)
-    metric = _with_factors(choice.metric, tuning.factors)
-    trials = try_out(metric, held_out)
-    calibration = calibrate(trials, tuning.precision, metric.orthogonal)
 
-    index = index.only(metric.weights)
-    model = Model(tuning.profile, index.plus(negatives), metric, calibration)
-    return model, fit_report(model, positives, choice, trials, firsts)
+def _blank(descriptors: Sequence[str]) -> _Study:
+    """An index with no examples, and plain cosines for those that feedback will bring."""
+    weights = usual_weights(descriptors)
+    index = Index.empty({name: Prototypes.blank(DESCRIPTORS[name].length) for name in weights})
+    scales = dict.fromkeys(weights, Gaussian.of(np.empty(0)))
+    usual = Metric(weights, scales, scales, PULL, naming=usual_weight(PRESUMED, 1))
+    return _Study(index, usual, [], np.empty(0, np.intp))
 
 
 def _usual_metric(index: Index, shelf: Shelf) -> Metric:
@@ -69,10 +126,11 @@ def _usual_metric(index: Index, shelf: Shelf) -> Metric:
     return Metric(usual_weights(list(compared)), example_scales, prototype_scales, PULL)
 
 
-def _with_factors(metric: Metric, factors: dict[str, float]) -> Metric:
+def _with_factors(metric: Metric, tuning: Tuning) -> Metric:
     """A strengthened descriptor counts as having at least an even share, even if it had none."""
     even = 1 / len(metric.example_scales)
     weights = dict(metric.weights)
-    for name, factor in factors.items():
+    for name in metric.example_scales:
+        factor = tuning.factor(name)
         weights[name] = factor * max(weights.get(name, 0), even if factor > 1 else 0)
     return replace(metric, weights=in_proportion(dict(sorted(weights.items()))))

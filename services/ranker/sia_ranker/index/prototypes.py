@@ -57,6 +57,12 @@ class Prototypes:
             np.zeros((0, 2 * length), np.int32),
         )
 
+    @classmethod
+    def blank(cls, length: int) -> Self:
+        """With no concept, and no examples to learn a whitening from."""
+        plain = Whitening(np.zeros(length, np.float32), np.eye(length, dtype=np.float32))
+        return cls.empty(plain, np.empty((0, length), np.float32), np.empty(0, np.intp))
+
     def moved(self, rows: Array, labels: Array, concepts: int, sign: int = 1) -> Self:
         """With these examples added, or with a sign of -1 taken away."""
         more = (0, concepts - len(self.sizes))
@@ -74,12 +80,12 @@ class Prototypes:
     @cached_property
     def raw(self) -> Array:
         """The prototypes, to be multiplied with an image's features."""
-        return unit(self._means) * self._fairness(self.likeness[0])
+        return unit(self.means) * self._fairness(self.likeness[0])
 
     @cached_property
     def white(self) -> Array:
         """The prototypes, to be multiplied with an image's whitened features."""
-        return self.whitening(self._means) * self._fairness(self.likeness[1])
+        return self.whitening(self.means) * self._fairness(self.likeness[1])
 
     @cached_property
     def weighted(self) -> Array:
@@ -88,8 +94,8 @@ class Prototypes:
         weights = np.where(self.white > 0, above, below).astype(np.float32)
         return unit(self.white * weights) * self._fairness(self.likeness[1])
 
-    @property
-    def _means(self) -> Array:
+    @cached_property
+    def means(self) -> Array:
         return np.asarray(self.sums / np.maximum(self.sizes, 1)[:, None], np.float32)
 
     def _fairness(self, likeness: float) -> Array:

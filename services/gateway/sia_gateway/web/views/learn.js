@@ -3,7 +3,7 @@
 import { go, link } from "../address.js";
 import { collections } from "../api/collections.js";
 import { photosAmong } from "../api/files.js";
-import { Problem, call, inCollection, run } from "../api/http.js";
+import { Problem, call, get, inCollection, pause, route, run } from "../api/http.js";
 import { Upload, uploads } from "../api/upload.js";
 import { button, fill, form, h, set, submit } from "../ui/dom.js";
 import { chooser, dropzone, onDrop } from "../ui/drop.js";
@@ -12,8 +12,10 @@ import { loading, toast } from "../ui/states.js";
 import { counted, number, sentence } from "../ui/words.js";
 
 const PROFILES = {
-  fast: "The classic descriptors and a small network. Right for most uses.",
-  accurate: "Adds a larger network: fewer mistakes, but slower.",
+  balanced:
+    "Knows concepts by their names too, and takes a second look at doubtful photos. Right for most uses.",
+  accurate: "Every network looks at every photo: the fewest mistakes, but slower.",
+  fast: "One small network, and examples alone. The quickest to download and to answer.",
   classic: "Colour and texture only. Downloads no model.",
 };
 const VOCABULARY = /\.(owl|owx|rdf|xml|ttl|nt|jsonld|json|csv|tsv|txt|xlsx|xlsm|xls|ods|zip)$/i;
@@ -39,6 +41,7 @@ export async function learn({ collection, signal }) {
   const [found, vocabularyName, progress] = [h("div.stack"), h("span.row"), h("div.stack")];
   const columns = h("textarea", { rows: 2, placeholder: "concept=species" });
   const columnsField = h("div", { hidden: true }, field("Columns", columns, COLUMNS_HINT));
+  const longWork = h("p.muted", { role: "status" });
   const refusal = h("p.fault", { role: "alert" });
   let [photos, vocabulary] = [[], null];
 
@@ -84,7 +87,9 @@ export async function learn({ collection, signal }) {
       vocabulary,
     };
     page.hidden = true;
-    const failed = await teach(plan, progress, signal);
+    const taught = teach(plan, progress, signal);
+    followLongWork(plan.name, longWork, taught);
+    const failed = await taught;
     toast(`${plan.name} is ready`);
     if (signal.aborted) return collections.load();
     if (!failed.length) return go(link("report", plan.name));
@@ -145,6 +150,7 @@ export async function learn({ collection, signal }) {
     ),
     page,
     progress,
+    longWork,
   ];
 }
 
@@ -156,7 +162,7 @@ function choicesIn(text) {
 
 function profiles() {
   const radio = (value) =>
-    h("input", { type: "radio", name: "profile", value, checked: value === "fast" });
+    h("input", { type: "radio", name: "profile", value, checked: value === "balanced" });
   const options = Object.entries(PROFILES).map(([value, hint]) =>
     option(radio(value), sentence(value), hint),
   );
@@ -235,6 +241,19 @@ async function teach(plan, progress, signal) {
   step("Weighing the descriptors");
   await run("POST", inCollection(name, "fit"), { params: { profile } });
   return upload.results.filter(({ error }) => error);
+}
+
+/** Says how far downloads and the encoding of names have come, until `work` has ended. */
+async function followLongWork(name, element, work) {
+  const ended = Promise.allSettled([work]);
+  const line = ({ doing, done, total, unit }) =>
+    `${doing}: ${number(done)} of ${number(total)} ${unit}.`;
+  while (!(await Promise.race([ended, pause(1)]))) {
+    const underWay = await get(route("progress")).catch(() => []);
+    const ours = underWay.filter(({ collection }) => !collection || collection === name);
+    element.textContent = ours.map(line).join(" ");
+  }
+  element.textContent = "";
 }
 
 function leftOut(name, failed) {

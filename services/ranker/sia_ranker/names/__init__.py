@@ -1,0 +1,1 @@
+"""Concepts known by their names: the sentences to encode, their vectors, and WordNet's rivals."""
