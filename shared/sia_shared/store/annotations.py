@@ -19,7 +19,7 @@ from sia_shared.words.concept_space import Counts
 
 _NAME = sa.select(schema.collections.c.name).where(schema.collections.c.id == images.c.collection)
 _IMAGES = sa.select(images, _NAME.scalar_subquery().label("name")).where(among(images.c.id))
-_NUMBERS = sa.select(images.c["id", "number", "described", "taken"]).where(among(images.c.id))
+_NUMBERS = sa.select(*images.c["id", "number", "described", "taken"]).where(among(images.c.id))
 _READ = {t: sa.select(t).where(among(t.c.image)).order_by(*t.primary_key) for t in DETAILS}
 _CLEAR = {table: table.delete().where(among(table.c.image)) for table in DETAILS}
 _UPDATE = images.update().where(images.c.number == sa.bindparam("image"))
