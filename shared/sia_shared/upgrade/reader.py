@@ -1,16 +1,15 @@
 """Reads the Redis keys of format 1. Nothing else knows their names."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any
 
 import msgspec
 
 from sia_shared.domain.records import Record, StoredExample
-
-T = TypeVar("T")
+from sia_shared.paging import pages
 
 PAGE = 500
 TIME_DIGITS = 14
@@ -67,7 +66,7 @@ class Format1:
         return {name: self.hash(f"c:{name}") for name in names}
 
     def examples(self, name: str) -> Iterator[list[tuple[StoredExample, bytes]]]:
-        for ids in _pages(self._redis.hkeys(f"sia:c:{name}:examples")):
+        for ids in pages(self._redis.hkeys(f"sia:c:{name}:examples"), PAGE):
             stored = self._redis.hmget(f"sia:c:{name}:examples", ids)
             examples = (msgspec.msgpack.decode(each, type=StoredExample) for each in stored)
             yield list(zip(examples, self._redis.hmget(f"sia:c:{name}:vectors", ids), strict=True))
@@ -111,14 +110,14 @@ class Format1:
 
     def other_jobs(self) -> list[OldJob]:
         """The jobs that are open, or ended outside the feed, oldest first."""
-        pages = _pages(key.rpartition(":")[2] for key in self._keys("job:"))
-        every = chain.from_iterable(map(self._jobs, pages))
+        ids = (key.rpartition(":")[2] for key in self._keys("job:"))
+        every = chain.from_iterable(map(self._jobs, pages(ids, PAGE)))
         wanted = (job for job in every if "work" in job.fields or job.seconds_left > 0)
         return sorted(wanted, key=lambda job: int(job.fields["created"]))
 
     def requests(self) -> Iterator[list[tuple[str, list[str], float]]]:
         """Each idempotency key, its digest followed by its jobs, and its seconds to live."""
-        for keys in _pages(self._keys("repeat:")):
+        for keys in pages(self._keys("repeat:"), PAGE):
             replies = zip(keys, self._each("get", keys), self._each("pttl", keys), strict=True)
             yield [
                 (key.rpartition(":")[2], receipt.decode().split(), left / 1000)
@@ -136,7 +135,7 @@ class Format1:
         """Every blob that format 1 knew of."""
         used = (blob for blob, _ in self._redis.hscan_iter("sia:references", count=PAGE))
         unused = self._redis.smembers("sia:garbage"), self._redis.zrange("sia:deleting", 0, -1)
-        return _pages(blob.decode() for blob in chain(used, *unused))
+        return pages((blob.decode() for blob in chain(used, *unused)), PAGE)
 
     def hash(self, name: str) -> dict[str, str]:
         return {k.decode(): v.decode() for k, v in self._redis.hgetall(f"sia:{name}").items()}
@@ -148,7 +147,7 @@ class Format1:
     def delete(self) -> None:
         self._redis.delete("sia:installed")  # first, so that a remainder is never copied again
         ours = tuple(f"sia:{prefix}" for prefix in PREFIXES.split())
-        for keys in _pages(key for key in self._keys("") if key.startswith(ours)):
+        for keys in pages((key for key in self._keys("") if key.startswith(ours)), PAGE):
             self._redis.unlink(*keys)
         self._redis.delete("sia:copied")
 
@@ -168,8 +167,3 @@ class Format1:
 
     def _keys(self, prefix: str) -> set[str]:
         return {key.decode() for key in self._redis.scan_iter(f"sia:{prefix}*", count=10_000)}
-
-
-def _pages(items: Iterable[T]) -> Iterator[list[T]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, PAGE)), [])

@@ -5,8 +5,6 @@ import secrets
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
-from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -18,6 +16,7 @@ from sia_shared.domain.records import Record, StoredExample, annotation_id
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import unpack
 from sia_shared.errors import BadInput, Conflict, TooLarge
+from sia_shared.paging import pages
 from sia_shared.queue.step import Outcome, Step
 from sia_shared.settings import DAY
 from sia_shared.store.collections import StoredCollection
@@ -26,7 +25,6 @@ from sia_shared.store.jobs import new_job
 from sia_shared.store.store import Store
 from sia_shared.wire import archive, messages
 
-T = TypeVar("T")
 PAGE = 500
 
 
@@ -51,10 +49,10 @@ def import_archive(message: messages.ImportCollection, step: Step) -> Outcome:
         )
         with store.writing() as transaction:
             _check_ours(hidden := store.collections.create(transaction, new), step)
-        for lines in _pages(_examples(packed)):
+        for lines in pages(_examples(packed), PAGE):
             with _writing(store, hidden, packed, [line.example for line in lines]) as transaction:
                 store.examples.save(transaction, hidden, [(e.example, e.vectors) for e in lines])
-        for records in _pages(_records(packed, name)):
+        for records in pages(_records(packed, name), PAGE):
             with _writing(store, hidden, packed, records) as transaction:
                 latest = {record.id: record for record in records}
                 old = store.annotations.read(latest, vectors=True)
@@ -93,10 +91,6 @@ def _writing(
         store.collections.lock(transaction, hidden.id, "being imported")
         yield transaction
         store.holds.release(transaction, [holder])
-
-
-def _pages(items: Iterator[T]) -> Iterator[list[T]]:
-    return iter(lambda: list(islice(items, PAGE)), [])
 
 
 def _check_whole(packed: zipfile.ZipFile, name: str, limit: int) -> None:
