@@ -8,6 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationErr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sia_shared.errors import BadInput
+from sia_shared.validation import explain
 
 MB = 1_000_000
 GB = 1_000 * MB
@@ -48,4 +49,4 @@ def load() -> Settings:
         return Settings()
     except ValidationError as error:
         first = error.errors()[0]
-        raise BadInput(f"SIA_{str(first['loc'][0]).upper()}: {first['msg']}") from None
+        raise BadInput(explain(f"SIA_{first['loc'][0]}".upper(), first)) from None

@@ -8,9 +8,11 @@ import typer
 
 from sia import terminal
 from sia.cli import annotating, collections, learning, reviewing, running
+from sia.cli.usage import Commands
 from sia_shared.errors import SiaError
 
 app = typer.Typer(
+    cls=Commands,
     help="Annotate images with your own vocabulary, from about six examples a concept.",
     no_args_is_help=True,
     add_completion=False,

@@ -36,7 +36,7 @@ def show(name: options.Name) -> None:
 
     with options.connect() as client:
         collection = client.collection(name)
-        reports.learned(collection, client.learned(name), client.concepts(name))
+        reports.learned(collection, client.learned(name), client.concepts(name), workings=True)
         terminal.say()
         terminal.table(("Setting", "Value"), vars(collection.settings).items())
 

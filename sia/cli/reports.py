@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sia.terminal import percent, say, table
 from sia_shared.domain.descriptors import how_to_get_names, knows_names, plain_name
+from sia_shared.domain.names import told_apart
 from sia_shared.wire.api import Collection, Learned, Node
 from sia_shared.wire.reports import Evaluation, FitReport
 from sia_shared.wire.semantics import FolderProblem, VocabularyReport
@@ -11,12 +12,17 @@ from sia_shared.wire.semantics import FolderProblem, VocabularyReport
 FEW = 8
 
 
-def learned(collection: Collection, found: Learned, nodes: Sequence[Node]) -> None:
+def learned(
+    collection: Collection, found: Learned, nodes: Sequence[Node], *, workings: bool = False
+) -> None:
+    """With `workings`, also the weights and scores behind the fit, which few need."""
     name = collection.name
     if found.vocabulary:
         _vocabulary(found.vocabulary)
     if found.fit:
-        _fit(name, found.fit, {node.iri: node.label for node in nodes})
+        _fit(name, found.fit, told_apart({node.iri: node for node in nodes}))
+        if workings and found.fit.examples:
+            _workings(found.fit)
     else:
         count = found.vocabulary.concepts if found.vocabulary else len(nodes)
         say(f"{name} has {count} concepts and no examples yet.")
@@ -80,7 +86,7 @@ def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
         return labels.get(iri, iri)
 
     _section(
-        "Most confused:",
+        "Most confused, by the number of examples:",
         (
             f"{label(c.concept)} taken for {label(c.taken_for)}: {c.count}"
             for c in fit.confused[:FEW]
@@ -111,6 +117,9 @@ def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
         say(
             f"Cross-validated accuracy {percent(fit.accuracy)}, on {fit.held_out} held-out examples"
         )
+
+
+def _workings(fit: FitReport) -> None:
     weights = sorted(fit.weights.items(), key=lambda each: -each[1])
     say("Descriptor weights: " + ", ".join(f"{plain_name(n)} {w:.2f}" for n, w in weights))
     if fit.name_accuracy is not None:

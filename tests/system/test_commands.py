@@ -106,3 +106,21 @@ def test_deleting_asks_first(system, stripes):
 
 def test_a_name_that_cannot_be_one_is_explained(system, uploads):
     assert_one_line(system.sia("learn", "a:b", uploads), "letters, digits")
+
+
+def test_a_refused_value_is_explained_in_plain_words(system, stripes):
+    assert_one_line(
+        system.sia("learn", stripes, "--precision", 95), "precision must be less than 1, not 95"
+    )
+    address = f"/v1/collections/{stripes}"
+    answers = {
+        "box must be four whole numbers": system.http.post(f"{address}/annotations?box=1,2"),
+        "[0].job is missing": system.http.post(
+            f"{address}/evaluations", json=[{"concept": ["red"]}]
+        ),
+        "the request's body is not valid JSON": system.http.put(
+            address, content="{", headers={"Content-Type": "application/json"}
+        ),
+    }
+    for words, answer in answers.items():
+        assert words in answer.json()["detail"]

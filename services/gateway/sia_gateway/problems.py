@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 from sia_shared.errors import SiaError
 from sia_shared.store.collections import NAME
 from sia_shared.store.jobs import problem
+from sia_shared.validation import explain, place
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {
@@ -23,6 +24,12 @@ HEADERS = {
     429: {"Retry-After": "2"},
     503: {"Retry-After": "2"},
 }
+FORMS = {
+    "box": "four whole numbers: x,y,width,height",
+    "after": "the cursor of an earlier answer",
+    "name": "up to 64 letters, digits, '-' and '_'",
+}
+"""What the parameters that have a pattern look like."""
 
 
 def respond(error: Exception) -> Response:
@@ -62,11 +69,8 @@ def _explain(error: Exception) -> tuple[int, str]:
             return error.status, str(error)
         case HTTPException():
             return error.status_code, error.detail
-        case RequestValidationError() if error.errors()[0].get("ctx") == {"pattern": NAME}:
-            return 422, "a collection's name is up to 64 letters, digits, spaces, '.', '-' and '_'"
         case RequestValidationError():
-            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-            return 422, "; ".join(faults)
+            return 422, "; ".join(map(_refused, error.errors()[:5]))
         case UnicodeEncodeError():
             return 422, "the request holds text that is not valid Unicode"
         case ClientDisconnect():
@@ -78,3 +82,15 @@ def _explain(error: Exception) -> tuple[int, str]:
                 logging.getLogger("sia").error("Redis refused a command: %s", error)
             return 503, "Redis cannot take the request at the moment"
     return 500, "internal error; the gateway's log has more"
+
+
+def _refused(fault: dict[str, Any]) -> str:
+    """Why a parameter, or a value in the body, cannot be used."""
+    part, *path = fault["loc"]
+    pattern = fault.get("ctx", {}).get("pattern")
+    if pattern == NAME:
+        return "a collection's name is up to 64 letters, digits, spaces, '.', '-' and '_'"
+    if part == "body" and (not path or fault["type"] == "json_invalid"):
+        return explain("the request's body", fault)
+    name = place(tuple(path))
+    return f"{name} must be {FORMS[name]}" if pattern and name in FORMS else explain(name, fault)

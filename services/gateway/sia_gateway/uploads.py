@@ -17,6 +17,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from sia_shared.blobs.content import Content
 from sia_shared.errors import BadInput, Outage, Stalled, TooLarge
 from sia_shared.settings import MB, Settings
+from sia_shared.validation import explain, place
 from sia_shared.wire.api import Item
 
 JSON_BYTES = 16 * MB
@@ -155,7 +156,7 @@ class Form:
             raise BadInput(f"the multipart body is malformed: {error}") from None
         except ValidationError as error:
             first = error.errors()[0]
-            raise BadInput(f"items.{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+            raise BadInput(explain(place(("items", *first["loc"])), first)) from None
         if items is None:
             items = [replace(like, file=name or like.file) for name, _ in self._files]
         if len(items) != len(self._files):

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 from functools import cached_property
 from urllib.parse import unquote
 
 from msgspec import Struct
 
 from sia_shared.domain.annotation import ResolvedConcept
+from sia_shared.domain.names import near_spellings
 from sia_shared.errors import BadInput
 
 Folder = tuple[str, ...]
@@ -123,7 +123,7 @@ class Taxonomy(Struct, frozen=True, dict=True):
 
     def nearest(self, name: str) -> list[str]:
         """Up to three concepts whose names are spelt most like this."""
-        spellings = get_close_matches(fold(name), self._by_name)
+        spellings = near_spellings(fold(name), self._by_name)
         return list(dict.fromkeys(self._by_name[spelling][0] for spelling in spellings))
 
     @cached_property

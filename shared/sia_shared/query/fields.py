@@ -5,11 +5,11 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
-from difflib import get_close_matches
 from functools import partial
 from typing import get_args
 
 from sia_shared.domain.annotation import Source, Template, Verdict
+from sia_shared.domain.names import near_spellings
 from sia_shared.domain.taxonomy import Taxonomy, fold
 from sia_shared.errors import BadInput
 from sia_shared.query.terms import Added, Having, Query, Showing, Taken, Written, day_number, folded
@@ -48,8 +48,8 @@ def concept(taxonomy: Taxonomy, name: str) -> Query:
     """Every concept of this name, all below them, and those that they replaced."""
     named = taxonomy.named(name)
     if not named:
-        key, every = fold(name), taxonomy.concepts.values()
-        longer = [each.iri for each in every if key and key in fold(each.label)]
+        start = re.compile(rf"\b{re.escape(name)}", re.IGNORECASE)
+        longer = [iri for iri, each in taxonomy.concepts.items() if start.search(each.label)]
         near = dict.fromkeys(taxonomy.concepts[i].label for i in longer + taxonomy.nearest(name))
         raise BadInput("no concept has this name" + _offer("nearest", list(near)[:5]))
     tops = {*named, *map(taxonomy.current, named)}
@@ -127,7 +127,7 @@ def _period(text: str) -> str:
 
 def _hint(given: str, known: list[str]) -> str:
     by_key = {fold(each): each for each in known}
-    near = [by_key[key] for key in get_close_matches(fold(given), by_key)]
+    near = [by_key[key] for key in near_spellings(fold(given), by_key)]
     return _offer("nearest", near) or _offer("there are", known[:20])
 
 
