@@ -1,5 +1,6 @@
 """How `--help` and a refused value read, for every command."""
 
+from collections import Counter
 from typing import Any
 
 from typer import BadParameter
@@ -17,6 +18,11 @@ class Commands(TyperGroup):
         _name_values(self, ctx)
         return super().parse_args(ctx, args)
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        _refuse_repeats(name, command, rest, ctx)
+        return name, command, rest
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
@@ -24,6 +30,18 @@ class Commands(TyperGroup):
             if faults := getattr(error.__cause__, "errors", None):
                 error.message = explain("it", faults()[0])
             raise
+
+
+def _refuse_repeats(name: str | None, command: Any, args: list[str], above: Any) -> None:
+    """Typer would keep the last of `-c a -c b`, and say nothing."""
+    context = command.context_class(command, above, name, resilient_parsing=True)
+    _, rest, given = command.make_parser(context).parse_args(list(args))
+    for option, count in Counter(given).items():
+        if count > 1 and isinstance(option, TyperOption) and not option.multiple:
+            spelt = "/".join((*option.opts, *option.secondary_opts))
+            context.fail(f"{spelt} was given {count} times; give it once.")
+    if rest and (below := getattr(command, "commands", {}).get(rest[0])):
+        _refuse_repeats(rest[0], below, rest[1:], context)
 
 
 def _name_values(command: Any, context: Any) -> None:

@@ -15,6 +15,7 @@ from fastapi.security import HTTPBearer
 
 from sia_gateway import chores, pages, problems
 from sia_gateway.guard import Guard
+from sia_gateway.parameters import refuse_unknown
 from sia_gateway.routes import (
     annotating,
     annotations,
@@ -50,6 +51,7 @@ def create_app(backend: Backend, samples: Path) -> FastAPI:
         summary="Semantic image annotation",
         version=version("semantic-image-annotation"),
         lifespan=lifespan,
+        dependencies=[Depends(refuse_unknown)],
         docs_url=None,
         redoc_url=None,
     )
