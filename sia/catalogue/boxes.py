@@ -12,6 +12,7 @@ from sia.catalogue.finding import by_endings, file_in, found_elsewhere
 from sia.catalogue.geometry import Geometry
 from sia.catalogue.reading import Note, PathLike, naming, open_table, warn
 from sia.files import Photo, Walk
+from sia.sources.places import Place, place_of, real
 from sia_shared.domain.annotation import Box
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.errors import BadInput
@@ -35,8 +36,8 @@ def with_boxes(
     `photos` may be a folder. `columns` says which heading plays which part, as in `{"x": "col"}`.
     """
     path = Path(table)
-    given = list(Walk([Path(photos)]) if isinstance(photos, str | os.PathLike) else photos)
-    boxes: dict[Path, Boxes] = defaultdict(lambda: defaultdict(set))
+    given = list(Walk([place_of(photos)]) if isinstance(photos, str | os.PathLike) else photos)
+    boxes: dict[Place, Boxes] = defaultdict(lambda: defaultdict(set))
     with naming(path):
         read, chosen = open_table(path, "boxes", columns)
         notes = list(read.notes)
@@ -69,8 +70,8 @@ def _pairs(
     """Each row with its photo: by its path from the table's folder, its `file`, or its ending."""
     by_path, by_file = defaultdict(list), defaultdict(list)
     for photo in photos:
-        real = Path(os.path.realpath(photo.path.parent), photo.path.name)
-        for spelling in {_key(photo.path.absolute()), _key(real)}:
+        followed = real(photo.path.parent) / photo.path.name
+        for spelling in {_key(photo.path.absolute()), _key(followed)}:
             by_path[spelling].append(photo)
         by_file[_key(photo.file)].append(photo)
     folder = os.path.realpath(beside)
@@ -96,6 +97,6 @@ def _pairs(
     return [(row, photo) for row in rows for photo in found[files[row.line]]]
 
 
-def _key(path: Path | str) -> str:
+def _key(path: Place | str) -> str:
     """A Mac spells accents in file names differently from the spreadsheet that lists them."""
-    return normalize("NFC", normpath(path))
+    return normalize("NFC", normpath(str(path)))

@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
 
 from sia.files import Photo
+from sia.sources.places import Place
 from sia_shared.errors import BadInput
 from sia_shared.tables.table import Row
 
@@ -25,7 +25,7 @@ def file_in(row: Row) -> str:
     return posixpath.normpath(file.replace("\\", "/"))
 
 
-def names_in(path: str | Path) -> Names:
+def names_in(path: str | Place) -> Names:
     """A path's names, as Windows and macOS compare them."""
     folded = normalize("NFKC", str(path)).casefold()
     return tuple(name for name in re.split(r"[/\\]", folded) if name not in ("", ".", ".."))
@@ -38,7 +38,7 @@ def by_endings(files: Iterable[str], photos: Iterable[Photo]) -> dict[str, list[
     """
     wanted = {file: names for file in files if (names := names_in(file))}
     endings = {names[start:] for names in wanted.values() for start in range(len(names))}
-    index: dict[Names, dict[Path, Photo]] = defaultdict(dict)
+    index: dict[Names, dict[Place, Photo]] = defaultdict(dict)
     for photo in photos:
         *folders, name = names_in(photo.path.absolute()) or ("",)
         for last in {name, posixpath.splitext(name)[0]}:
@@ -77,7 +77,7 @@ def _outdone(
     Every camera has an IMG_0001.JPG. With the folder `north` at hand, `D:/south/IMG_0001.JPG` is
     not in it if other rows say `D:/north`, nor if `D:/east/IMG_0001.JPG` has as good a claim.
     """
-    deepest: dict[Path, int] = defaultdict(int)
+    deepest: dict[Place, int] = defaultdict(int)
     for file, photos in found.items():
         folder = photos[0].path.parent
         deepest[folder] = max(deepest[folder], partial.get(file, len(wanted[file])))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
+from sia.sources.places import Place
 from sia_shared.domain.annotation import Box
 from sia_shared.errors import BadInput
 from sia_shared.tables.layouts import Choices, key, unit_in
@@ -32,7 +32,7 @@ Span = tuple[float, float]
 class Geometry:
     """Reads every box of a table at once, since only together do they show their unit."""
 
-    def __init__(self, table: Table, chosen: Choices, photos: Sequence[Path]) -> None:
+    def __init__(self, table: Table, chosen: Choices, photos: Sequence[Place]) -> None:
         self._axes = [_roles(axis, table, chosen) for axis in AXES]
         roles = [role for pair in zip(*self._axes, strict=True) for role in pair]
         rows = [row for row in table.rows if any(row[role] for role in roles)]
@@ -47,7 +47,7 @@ class Geometry:
         else:
             self.notes.append(f"Read the boxes as {self._unit} of each photo's width and height")
 
-    def box(self, row: Row, photo: Path) -> Box | None:
+    def box(self, row: Row, photo: Place) -> Box | None:
         """The row's box in pixels of the upright photo; None if it gives none."""
         if row.line not in self._spans:
             return None
@@ -79,7 +79,7 @@ class Geometry:
             raise BadInput(f"{problem}; it should be a number of pixels, 0 or more")
         return value
 
-    def _evident_unit(self, table: Table, photos: Sequence[Path]) -> str:
+    def _evident_unit(self, table: Table, photos: Sequence[Place]) -> str:
         spans = [span for pair in self._spans.values() for span in pair]
         numbers = [each for span in spans for each in span]
         if numbers and max(numbers) <= SLACK:
@@ -101,7 +101,7 @@ class Geometry:
             self.notes.append(f"Read the boxes as pixels; if they are percentages, say {advice}")
         return "pixels"
 
-    def _all_in_a_corner(self, photos: Sequence[Path]) -> bool:
+    def _all_in_a_corner(self, photos: Sequence[Place]) -> bool:
         """Whether, as pixels, the boxes would all miss the middle of their photos."""
         try:
             sides = [min(_upright_size(photo)) for photo in photos[:SAMPLE]]
@@ -156,12 +156,15 @@ def _stated_unit(table: Table, rows: list[Row], chosen: Choices) -> str | None:
     return next(iter(units), None)
 
 
-def _upright_size(photo: Path) -> tuple[int, int]:
+def _upright_size(photo: Place) -> tuple[int, int]:
     from PIL import Image
 
     # Other formats need the extractor's decoders, and a raw file would give its thumbnail's size.
     try:
-        with Image.open(photo, formats=("JPEG", "PNG", "WEBP", "GIF", "BMP")) as image:
+        with (
+            photo.open("rb") as file,
+            Image.open(file, formats=("JPEG", "PNG", "WEBP", "GIF", "BMP")) as image,
+        ):
             width, height = image.size
             turned = image.getexif().get(ORIENTATION) in ON_ITS_SIDE
     except (OSError, ValueError, Image.DecompressionBombError):

@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 from sia.catalogue.finding import by_endings, file_in, found_elsewhere, names_in
 from sia.catalogue.reading import Note, PathLike, naming, open_table, warn
-from sia.files import LITTER, Photo, spelt
+from sia.files import LITTER, Photo, Walk, spelt
+from sia.sources.places import Place, S3Path, place_of
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.errors import BadInput
 from sia_shared.tables.layouts import Choices
@@ -17,7 +18,7 @@ from sia_shared.tables.text import NOTHING, as_paths, on_lines, slips
 
 def labelled(
     table: PathLike,
-    folder: PathLike | None = None,
+    folder: PathLike | S3Path | None = None,
     *,
     columns: Choices | None = None,
     note: Note = warn,
@@ -35,7 +36,8 @@ def labelled(
         if not concepts:
             raise BadInput("no row gives a file a concept")
         files = {row.line: file_in(row) for row in read.rows if row.line in concepts}
-        found = _locate(list(files.values()), Path(folder) if folder else None, path.parent, notes)
+        top = place_of(folder) if folder else None
+        found = _locate(list(files.values()), top, path.parent, notes)
     for sentence in notes:
         note(f"{path}: {sentence}")
     photos = (Photo(*found[file], concept=concepts[line]) for line, file in files.items())
@@ -54,15 +56,19 @@ def _concepts(rows: Sequence[Row], notes: list[str]) -> dict[int, Folder]:
 
 
 def _locate(
-    files: Sequence[str], folder: Path | None, beside: Path, notes: list[str]
-) -> dict[str, tuple[Path, str]]:
+    files: Sequence[str], folder: Place | None, beside: Path, notes: list[str]
+) -> dict[str, tuple[Place, str]]:
     """Where each file is, and its name in outputs."""
-    folders = [folder, beside] if folder else [beside]
+    folders: list[Place] = [folder, beside] if folder else [beside]
+    # One listing of a bucket is far quicker than a request for each row.
+    pages = folder.pages() if isinstance(folder, S3Path) else ()
+    objects: dict[Place, Place] = {path: path for page in pages for path in page}
     found = {}
     for file in dict.fromkeys(files):
         paths = (each / spelling for each in folders for spelling in (file, normalize("NFD", file)))
-        if path := next(filter(os.path.lexists, paths), None):
-            found[file] = (path, file)
+        there = (p for p in paths if p in objects or (isinstance(p, Path) and os.path.lexists(p)))
+        if path := next(there, None):
+            found[file] = (objects.get(path, path), file)
     if not (missing := [file for file in dict.fromkeys(files) if file not in found]):
         return found
     # The table may lie in a home folder, so there only the folders that it names are entered.
@@ -84,7 +90,10 @@ def _locate(
     return {file: (folders[0] / file, file) for file in missing} | found
 
 
-def _files_under(top: Path, entered: set[str] | None) -> Iterator[Photo]:
+def _files_under(top: Place, entered: set[str] | None) -> Iterator[Photo]:
+    if isinstance(top, S3Path):
+        yield from Walk([top])
+        return
     for folder, folders, names in os.walk(top):
         folders[:] = [
             name

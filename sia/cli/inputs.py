@@ -1,6 +1,6 @@
 """The photos that a command was given, and what became of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from sia import terminal
 from sia.catalogue import labelled, with_boxes
 from sia.client.bulk import Sent
 from sia.files import Photo, Walk
+from sia.sources.places import Place
 from sia_shared.errors import BadInput
 
 
@@ -17,7 +18,7 @@ class Inputs:
 
     def __init__(
         self,
-        paths: list[Path],
+        paths: Sequence[Place],
         boxes: Path | None = None,
         labels: Path | None = None,
         page: int = 1,

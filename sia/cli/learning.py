@@ -20,7 +20,10 @@ Labels = Annotated[
 @commands.command(rich_help_panel="Teach")
 def learn(
     name: options.Name,
-    folder: Annotated[Path | None, typer.Argument(help="A folder a concept.")] = None,
+    folder: Annotated[
+        options.Place | None,
+        typer.Argument(parser=options.place, help="A folder a concept, on disk or s3://."),
+    ] = None,
     profile: Annotated[Profile | None, typer.Option(help="balanced, for a new collection.")] = None,
     ontology: Annotated[
         Path | None,
@@ -124,7 +127,10 @@ def forget(
 @commands.command(rich_help_panel="Teach")
 def evaluate(
     name: options.Name,
-    folder: Annotated[Path, typer.Argument(help="Other photos, in a folder a concept.")],
+    folder: Annotated[
+        options.Place,
+        typer.Argument(parser=options.place, help="Other photos, in a folder a concept."),
+    ],
     boxes: options.Boxes = None,
     column: options.Column = None,
     labels: Labels = None,

@@ -12,12 +12,26 @@ from sia_shared.formats import FORMATS, PER_IMAGE
 
 if TYPE_CHECKING:
     from sia.client import Client
+    from sia.sources.places import Place as Place
+else:
+    Place = object  # Typer takes no union
+
+
+def place(text: str) -> Place:
+    """Parses a path that may be `s3://bucket/prefix`."""
+    from sia.sources.places import place_of
+
+    return place_of(text)
+
 
 _PER_IMAGE = " and ".join(PER_IMAGE)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The collection.")]
 Id = Annotated[str, typer.Argument(metavar="IMAGE", help="An annotation's id, or its file.")]
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
+Paths = Annotated[
+    list[Place],
+    typer.Argument(metavar="PATH...", parser=place, help="Files, folders or s3://bucket/prefix."),
+]
 Collection = Annotated[
     str | None,
     typer.Option("--collection", "-c", help="By default SIA_COLLECTION, else the only one."),
@@ -27,7 +41,14 @@ Format = Annotated[
     typer.Option("--format", "-f", help=f"{_PER_IMAGE} are one file an image."),
 ]
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help=f"A file, or a folder for {_PER_IMAGE}.")
+    Place | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="PATH",
+        parser=place,
+        help=f"A file, or a folder for {_PER_IMAGE}. It may be in a bucket.",
+    ),
 ]
 Boxes = Annotated[
     Path | None, typer.Option(metavar="TABLE", help="Where to look: file, x, y, width, height.")

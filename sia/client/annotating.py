@@ -9,6 +9,7 @@ from sia.client.bulk import Sender
 from sia.client.transport import route
 from sia.client.versions import Target
 from sia.files import Outcome, spelt
+from sia.sources.memory import InMemory
 from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.domain.descriptors import Profile
 
@@ -37,6 +38,7 @@ class Annotating(Base):
     ) -> Iterator[Outcome]:
         """An outcome for each photo, in order, as they end. One that fails stops no other.
 
+        `photos` is read as the work goes on, so it may be a generator of any length.
         Photos that were annotated before are not sent again, so a broken run can be repeated.
         """
         path = route("collections", self.collection(collection).name, "annotations")
@@ -44,7 +46,7 @@ class Annotating(Base):
         return (
             Outcome(
                 sent.photo.file,
-                sent.photo.path,
+                None if isinstance(sent.photo, InMemory) else sent.photo.path,
                 sent.annotation,
                 None if sent.annotation else sent.error or "the annotation has been deleted",
             )

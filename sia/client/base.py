@@ -3,13 +3,16 @@
 import io
 import os
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import IO, Self, TypeVar
+from typing import IO, Any, Self, TypeAlias, TypeVar
 
 import msgspec
 
 from sia.client.transport import Transport, route
 from sia.files import Photo, Walk
+from sia.sources.memory import Held, is_held, photo_of
+from sia.sources.places import S3Path, place_of
 from sia_shared import settings
 from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.errors import BadInput, NotFound
@@ -17,8 +20,10 @@ from sia_shared.wire.api import Collection, Job
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
-Photos = PathLike | Iterable[PathLike | Photo]
-"""A file or a folder, or any number of files, folders and `Photo`s."""
+Given: TypeAlias = "PathLike | S3Path | Photo | Held"
+Photos: TypeAlias = "Given | Iterable[Given | tuple[str, Held]]"
+"""One or any number of: files, folders, `s3://` addresses, `Photo`s, bytes, binary files and PIL
+images. The last three can be named, as `(file, image)`."""
 
 
 class Base:
@@ -70,15 +75,27 @@ class Base:
 
 
 def photos_in(photos: Photos) -> Iterator[Photo]:
-    if isinstance(photos, str | os.PathLike):
-        photos = [photos]
-    paths = []
-    for each in photos:
-        if isinstance(each, Photo):
-            yield each
-        else:
-            paths.append(Path(each))
-    yield from Walk(paths)
+    """In order, and each only when it is needed. Paths in a row are taken together, to be named."""
+    is_one = _is_place(photos) or is_held(photos) or not isinstance(photos, Iterable)
+    given: Any = [photos] if is_one else photos
+    for are_places, run in groupby(given, _is_place):
+        yield from Walk(map(place_of, run)) if are_places else map(_photo, run)  # noqa: B031
+
+
+def _is_place(given: object) -> bool:
+    return isinstance(given, str | os.PathLike | S3Path)
+
+
+def _photo(given: Any) -> Photo:
+    match given:
+        case Photo():
+            return given
+        case (str(file), held) if is_held(held):
+            return photo_of(held, file)
+        case _ if is_held(given):
+            return photo_of(given)
+    kind = type(given).__name__
+    raise BadInput(f"a photo is a path, bytes, a binary file or a PIL image, and not {kind}")
 
 
 def result_of(job: Job, kind: type[T]) -> T:

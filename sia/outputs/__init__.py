@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 from sia.files import Outcome, spelt
 from sia.outputs import per_image, table
 from sia.outputs.disk import write_stream, write_under
 from sia.printable import printable
+from sia.sources.places import Place
 from sia_shared import formats
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
@@ -21,7 +21,7 @@ FORMATS = ("table", *formats.FORMATS)
 def write(
     outcomes: Iterable[Outcome],
     format: str,
-    output: Path | None,
+    output: Place | None,
     *,
     mpeg7: Callable[[Annotation], bytes],
 ) -> int:
@@ -54,7 +54,7 @@ class _Failures:
         self.count += 1
         print(printable(f"{file}: {error}"), file=sys.stderr)
 
-    def sift(self, outcomes: Iterable[Outcome]) -> Iterator[tuple[Annotation, Path | None]]:
+    def sift(self, outcomes: Iterable[Outcome]) -> Iterator[tuple[Annotation, Place | None]]:
         for outcome in outcomes:
             if outcome.annotation:
                 yield outcome.annotation, outcome.path

@@ -1,24 +1,27 @@
 """Finds the sidecars beside a photo, and tells whose `x.xmp` is when files share a stem."""
 
-import os
 from collections import defaultdict
 from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from sia.files import IMAGE_SUFFIX, RAW_SUFFIX
+from sia.outputs.stored import Stored
+from sia.sources.places import Place
 from sia_shared.formats.xmp.packet import Packet
 
 FOR_EXTENSION = "photoshop:SidecarForExtension"
 
 
-def is_raw(photo: PurePath) -> bool:
+def is_raw(photo: PurePath | Place) -> bool:
     return RAW_SUFFIX.fullmatch(photo.suffix) is not None
 
 
-def as_on_disk(sidecar: Path) -> Path:
-    """The path, or its spelling with `.XMP` if only that exists."""
-    capitals = sidecar.with_suffix(".XMP")
-    return capitals if os.path.isfile(capitals) and not sidecar.is_file() else sidecar  # noqa: PTH113
+def sidecar_at(path: Place) -> Stored:
+    """What is at the path, or at its spelling with `.XMP` if only that exists."""
+    if (usual := Stored.at(path)).data is None:
+        capitals = Stored.at(path.with_suffix(".XMP"))
+        return usual if capitals.data is None else capitals
+    return usual
 
 
 class Neighbours:
@@ -27,7 +30,7 @@ class Neighbours:
     def __init__(self) -> None:
         self._suffixes = lru_cache(16)(_suffixes_by_stem)
 
-    def owns(self, photo: Path, short: Packet) -> bool:
+    def owns(self, photo: Place, short: Packet) -> bool:
         """Whether `x.xmp`, which holds `short`, describes this photo and no other file."""
         named = [PurePath(name).suffix[1:] for name in short.texts("crs:RawFileName")]
         if stated := short.texts(FOR_EXTENSION) or named:
@@ -40,7 +43,7 @@ class Neighbours:
         return len(suffixes) == 1 and not developed
 
 
-def _suffixes_by_stem(folder: Path) -> dict[str, list[str]]:
+def _suffixes_by_stem(folder: Place) -> dict[str, list[str]]:
     suffixes = defaultdict(list)
     for path in folder.iterdir() if folder.is_dir() else ():
         if is_raw(path) or IMAGE_SUFFIX.fullmatch(path.suffix):

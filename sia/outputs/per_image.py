@@ -9,6 +9,8 @@ from itertools import groupby
 from pathlib import Path
 
 from sia.outputs.disk import explained, locked, place, write_under
+from sia.outputs.stored import Stored
+from sia.sources.places import Place
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput, SiaError, Unavailable
 from sia_shared.formats.numbering import Numbering
@@ -22,7 +24,7 @@ Report = Callable[[str, str], None]
 
 def write_mpeg7(
     annotations: Iterable[Annotation],
-    root: Path,
+    root: Place,
     fetch: Callable[[Annotation], bytes],
     report: Report,
 ) -> None:
@@ -38,7 +40,7 @@ def write_mpeg7(
 
 
 def write_sidecars(
-    annotated: Iterable[tuple[Annotation, Path | None]], root: Path | None, report: Report
+    annotated: Iterable[tuple[Annotation, Place | None]], root: Place | None, report: Report
 ) -> None:
     """Under `root`, or else beside each photo. Annotations of one photo share its sidecar."""
     from sia.outputs.sidecars import Subject, Writer
@@ -55,16 +57,16 @@ def write_sidecars(
                 writer.write(Subject(annotations, photo))
 
 
-def _photo_of(annotation: Annotation, path: Path | None) -> tuple[Path | None, str, str, object]:
+def _photo_of(annotation: Annotation, path: Place | None) -> tuple[Place | None, str, str, object]:
     """The same for annotations that are known to be of one photo, in one collection."""
     picture = path or annotation.metadata.fingerprint or annotation.id
     return path, annotation.file, annotation.collection, picture
 
 
-def _describes_another(document: Path, annotation: Annotation) -> bool:
+def _describes_another(document: Place, annotation: Annotation) -> bool:
     """Whether an earlier run wrote this MPEG-7 document for another photo of the same name."""
     with explained("read", document):
-        noted = document.is_file() and FINGERPRINT.search(document.read_bytes())
+        noted = FINGERPRINT.search(Stored.at(document).data or b"")
     return bool(noted and annotation.metadata.fingerprint not in (None, noted[1].decode()))
 
 
@@ -81,9 +83,12 @@ def _fetching(
         yield from ahead
 
 
-def _make_folder(root: Path) -> None:
-    with explained("make the folder", root):
-        root.mkdir(parents=True, exist_ok=True)
+def _make_folder(root: Place) -> None:
+    if isinstance(root, Path):
+        with explained("make the folder", root):
+            root.mkdir(parents=True, exist_ok=True)
+    else:
+        root.is_dir()  # so that a wrong bucket or key is told once, and not for each photo
 
 
 @contextmanager

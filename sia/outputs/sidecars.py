@@ -1,20 +1,23 @@
-"""Reads and writes a photo's XMP sidecars on disk.
+"""Reads and writes a photo's XMP sidecars, on disk or in a bucket.
 
 The long name, `x.NEF.xmp`, is the one that darktable, digiKam and Immich read. Lightroom reads the
 short one, `x.xmp`, and only for raw files.
 """
 
 import hashlib
-import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from sia.outputs.disk import explained, inside, place, replace
-from sia.outputs.neighbours import FOR_EXTENSION, Neighbours, as_on_disk, is_raw
+from sia.outputs.disk import explained, inside, place
+from sia.outputs.neighbours import FOR_EXTENSION, Neighbours, is_raw, sidecar_at
 from sia.printable import printable
+from sia.sources.bucket import Overtaken
+from sia.sources.embedded import embedded_in
+from sia.sources.places import Place, real
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
 from sia_shared.formats import embedded
@@ -26,23 +29,24 @@ from sia_shared.formats.xmp.sidecar import Sidecar
 
 LONG, SHORT = "x.ext.xmp", "x.xmp"
 """What the ledger calls the sidecars beside a photo. Real names would not outlive a renaming."""
+ATTEMPTS = 8
+"""How often a sidecar in a bucket is made afresh because someone else wrote it meanwhile."""
 
 
 class File:
-    """A sidecar as it is on disk, and empty if there is none yet."""
+    """A sidecar as it is stored, and empty if there is none yet."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = as_on_disk(path)
-        self.exists = self.path.is_file()
-        self.changed = self.path.stat().st_mtime_ns if self.exists else 0
+    def __init__(self, path: Place) -> None:
+        self.stored = stored = sidecar_at(path)
+        self.path, self.exists, self.changed = stored.path, stored.data is not None, stored.changed
         try:
-            self.sidecar = Sidecar(Packet(self.path.read_bytes() if self.exists else None))
+            self.sidecar = Sidecar(Packet(stored.data))
         except BadInput as error:
             raise BadInput(f"{self.path} was left as it is: {error}") from error
 
     def is_apart_from(self, other: "File") -> bool:
         """Whether it exists, and is not `other` under another name."""
-        return self.exists and not (other.exists and self.path.samefile(other.path))
+        return self.exists and not self.stored.is_same_as(other.stored)
 
 
 @dataclass(frozen=True)
@@ -50,14 +54,11 @@ class Subject:
     """A photo with its annotations, one for each box or page. A search result has no `path`."""
 
     annotations: list[Annotation]
-    path: Path | None
+    path: Place | None
 
     @cached_property
     def embedded(self) -> embedded.Embedded | None:
-        if not (self.path and self.path.is_file()):
-            return None
-        with self.path.open("rb") as file:
-            return embedded.read(file)
+        return embedded_in(self.path) if self.path and self.path.is_file() else None
 
     @property
     def fingerprint(self) -> str | None:
@@ -68,7 +69,7 @@ class Subject:
         """A digest of the photo's path and date, which retouching leaves as they are."""
         if not self.path:
             return None
-        facts = os.path.realpath(self.path), self.annotations[-1].metadata.date
+        facts = str(real(self.path)), self.annotations[-1].metadata.date
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
 
     def is_not_that_of(self, sidecar: Sidecar) -> bool:
@@ -83,38 +84,50 @@ class Subject:
 class Writer:
     """Writes sidecars under `root`, or else beside each photo. `written` serves for one run."""
 
-    def __init__(self, root: Path | None, written: Numbering) -> None:
+    def __init__(self, root: Place | None, written: Numbering) -> None:
         self._root, self._written, self._neighbours = root, written, Neighbours()
 
     def write(self, subject: Subject) -> None:
         """Raises `BadInput` if a sidecar cannot be read or written."""
+        named = subject.path or Path(subject.annotations[0].file)
+        adding: dict[Place, bool] = {}
+        with explained("write the sidecar for", named):
+            for _ in range(ATTEMPTS - 1):
+                with suppress(Overtaken):
+                    return self._attempt(subject, named, adding)
+            return self._attempt(subject, named, adding)
+
+    def _attempt(self, subject: Subject, named: Place, adding: dict[Place, bool]) -> None:
+        """`adding` says of each sidecar whether this run had written it before the first try."""
         annotations = subject.annotations
-        with explained("read the sidecar for", subject.path or Path(annotations[0].file)):
+        with explained("read the sidecar for", named):
             subject, long, short = self._targets(subject)
-            files = [long, short] if short else [long]
             self._take_from_people(subject, long, short)
-        add = not self._written.add(f"{annotations[0].collection}/{long.path}")
-        for file in files:
-            answers.put(file.sidecar, annotations, add=add)
+        if long.path not in adding:
+            adding[long.path] = not self._written.add(f"{annotations[0].collection}/{long.path}")
+        for file in [long, short] if short else [long]:
+            answers.put(file.sidecar, annotations, add=adding[long.path])
             notes = file.sidecar.ledger
             if subject.fingerprint not in (None, notes.photo):
                 notes.photo, notes.origin = subject.fingerprint, subject.origin
             if document := file.sidecar.save():
-                replace(inside(self._root, file.path) if self._root else file.path, [document])
+                if self._root:
+                    inside(self._root, file.path)
+                file.stored.write(document)
 
     def _targets(self, subject: Subject) -> tuple[Subject, File, File | None]:
         """The subject, with its photo if that is found, and the sidecars to write."""
         if self._root:
             subject, long = _find_place(subject, self._root)
         else:
-            long = File(Path(f"{subject.path}.xmp"))
+            long = File(_long(subject.path or Path()))
         photo = long.path.with_suffix("")
         short = File(photo.with_suffix(".xmp")) if is_raw(photo) else None
         if short and not self._may_write(subject, photo, short):
             short = None
         return subject, long, short
 
-    def _may_write(self, subject: Subject, raw: Path, short: File) -> bool:
+    def _may_write(self, subject: Subject, raw: Place, short: File) -> bool:
         """Whether `x.xmp` is this raw file's, both where it is written and beside the original."""
         if self._root and subject.path:
             beside = File(subject.path.with_suffix(".xmp"))
@@ -144,9 +157,11 @@ class Writer:
         if short:
             merge.unite(long.sidecar, short.sidecar)
 
-    def _beside(self, photo: Path, long: File, short: File | None) -> Iterator[tuple[File, Source]]:
+    def _beside(
+        self, photo: Place, long: File, short: File | None
+    ) -> Iterator[tuple[File, Source]]:
         """Each sidecar beside the photo that is only read, with the one that takes from it."""
-        if self._root and (file := File(Path(f"{photo}.xmp"))).is_apart_from(long):
+        if self._root and (file := File(_long(photo))).is_apart_from(long):
             yield long, _original(LONG, file, long)
         file = File(photo.with_suffix(".xmp"))
         if not (file.is_apart_from(short or long) and photo.suffix):
@@ -159,11 +174,15 @@ class Writer:
             yield long, Source(SHORT, "another", file.sidecar, properties.FROM_ANOTHER_FILE)
 
 
+def _long(photo: Place) -> Place:
+    return photo.parent / f"{photo.name}.xmp"
+
+
 def _original(name: str, beside: File, copy: File) -> Source:
     return Source(name, "own", beside.sidecar, properties.EVERYTHING, beside.changed > copy.changed)
 
 
-def _find_place(subject: Subject, root: Path) -> tuple[Subject, File]:
+def _find_place(subject: Subject, root: Place) -> tuple[Subject, File]:
     """The photo's sidecar under `root`: by its name, unless another photo has taken that."""
     last = subject.annotations[-1]
     usual = File(place(root, last.file, ".xmp"))

@@ -167,7 +167,7 @@ def test_a_photo_that_the_gateway_refuses_spoils_no_batch(system, stripes, tmp_p
     photos = [Photo(good, "a"), Photo(good, "x" * 5000), Photo(tmp_path / "gone.jpg", "gone")]
     first, long, gone = system.client.annotate_many(photos, stripes)
     assert first.annotation.concept.name == "red"
-    assert "4096" in long.error
+    assert "4,096" in long.error
     assert "No such file" in gone.error
 
 

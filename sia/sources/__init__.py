@@ -1,0 +1,1 @@
+"""Where photos come from besides a local folder: a bucket, memory, or a folder that fills."""
