@@ -80,7 +80,8 @@ class Maker:
         self.made += 1
         self._ids.append(identify(number))
         # One in a hundred has been confirmed, and one in a thousand described.
-        review = Review(real.whole.concept) if number % 100 == 0 else Review()
+        concept = real.whole.answers[0].concept
+        review = Review((concept,)) if concept and number % 100 == 0 else Review()
         whole = replace(real.whole, vectors=pack(self._vectors[at] | {"vit": vit}), review=review)
         taken = date(2010, 1, 1) + timedelta(int(self._rng.integers(15 * 365)))
         return replace(

@@ -57,6 +57,8 @@ class Photo:
     box: Box | None = None
     page: int = 1
     concept: Folder | None = None
+    others: tuple[Folder, ...] = ()
+    """The further concepts that an example shows."""
 
     def size(self) -> int:
         """In bytes, or 0 if it cannot be read."""

@@ -4,7 +4,7 @@ from sia_shared.errors import Conflict
 
 STORE_FORMAT = 2
 """Also the name of the database's latest migration."""
-ARCHIVE_FORMAT = 1
+ARCHIVE_FORMAT = 2
 
 
 def refuse_newer(found: int, known: int, what: str) -> None:

@@ -159,7 +159,9 @@ def _batches(photos: Iterable[Photo], most: int) -> Iterator[list[Photo]]:
 
 
 def item_of(photo: Photo) -> Item:
-    return Item(file=photo.file, box=photo.box, page=photo.page, concept=photo.concept)
+    return Item(
+        file=photo.file, box=photo.box, page=photo.page, concept=photo.concept, others=photo.others
+    )
 
 
 def _sent(photo: Photo, result: Result, ended: Mapping[str, Job]) -> Sent:

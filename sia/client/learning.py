@@ -166,7 +166,8 @@ class Learning(Base):
         ):
             each(sent)
             if sent.job and not sent.error:
-                trials.append(Trial(job=sent.job.id, concept=item_of(sent.photo).folder))
+                item = item_of(sent.photo)
+                trials.append(Trial(job=sent.job.id, concept=item.folder, others=item.others))
         if not trials:
             raise BadInput("there is no readable photo to evaluate with")
         path = self._in(name, "evaluations")

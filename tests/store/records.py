@@ -3,9 +3,11 @@
 import itertools
 from datetime import UTC, datetime
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from sia_shared.domain.labels import standings
 from sia_shared.domain.records import UNANSWERED, Image, Part, Record, Review
 from sia_shared.domain.vectors import pack
 from sia_shared.store.collections import StoredCollection
@@ -24,7 +26,7 @@ def part(name, *, confirmed=False, priority=0.5, **fields):
     if name:
         verdict = "broader" if NS + name in TAXONOMY.children else "match"
         answer = replace(answer, verdict=verdict, concept=NS + name)
-    return Part(vectors(), answer, Review(NS + name) if confirmed else Review(), **fields)
+    return Part(vectors(), (answer,), Review((NS + name,)) if confirmed else Review(), **fields)
 
 
 def region(name):
@@ -36,10 +38,17 @@ def record(whole, file, *, owner="", **fields):
     return Record(f"id-{next(numbers)}", "", file, owner, Image(f"blob of {len(file)}"), **fields)
 
 
-def collection_of(store, records):
+def first(record):
+    """How the whole image's first facet stands."""
+    return standings(record.whole, TAXONOMY)[0]
+
+
+def collection_of(store, records, taxonomy=TAXONOMY):
     """A new collection, and the records as they are in it."""
     with store.writing() as transaction:
         made = store.collections.create(transaction, StoredCollection(name=f"c{next(numbers)}"))
+        store.collections.put_document(transaction, made, "taxonomy", msgspec.json.encode(taxonomy))
+        made = store.collections.lock(transaction, made.id)
         records = [replace(each, collection=made.name) for each in records]
         store.annotations.save(transaction, made, records, {})
     return made, records

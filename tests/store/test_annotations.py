@@ -7,22 +7,23 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from sia_shared.domain.annotation import Metadata
+from sia_shared.domain.labels import concepts_of
 from sia_shared.domain.records import Review
 from sia_shared.query import parse
 from sia_shared.store import days
 from sia_shared.store.conditions import conjuncts
 from sia_shared.words.concept_space import FIELDS, links, template_of
 from tests.shared.annotations import NS, TAXONOMY
-from tests.store.records import CREATED, collection_of, part, record, vectors
+from tests.store.records import CREATED, collection_of, first, part, record, vectors
 
 texts = st.text(
     st.characters(codec="utf-8") | st.sampled_from("\0\uffff'%"), min_size=1, max_size=9
 )
 names = st.sampled_from(["cat", "cairn", "terrier"])
 iris = names.map(NS.__add__)
-reviews = st.just(Review()) | st.one_of(
-    st.builds(Review, iris, st.lists(iris, unique=True).map(tuple), st.booleans(), st.just(4)),
-    st.builds(Review, st.none(), st.lists(iris, unique=True, min_size=1).map(tuple)),
+said = st.lists(iris, unique=True, max_size=2).map(tuple)
+reviews = st.just(Review()) | st.builds(Review, said, said, said, st.just(4)).filter(
+    lambda review: review.given
 )
 packed = st.builds(vectors, st.sampled_from(["vit", "siglip"]), st.integers(0, 9))
 wholes = st.builds(replace, st.builds(part, names | st.none()), review=reviews, vectors=packed)
@@ -63,9 +64,9 @@ def test_what_is_saved_is_read_and_counted_until_it_is_replaced_or_deleted(store
 
     for owner in (None, "app"):
         own = [each for each in expected.values() if owner in (None, each.owner)]
-        unreviewed = sum(not each.whole.reviewed for each in own)
+        unreviewed = sum(not first(each).settled for each in own)
         assert store.tallies.totals(collection, owner) == (len(own), unreviewed)
-        carried = Counter(iri for each in own for iri in each.concepts)
+        carried = Counter(iri for each in own for iri in concepts_of(each, TAXONOMY))
         assert store.tallies.by_concept(collection, owner) == carried
     for text, matches in {
         "date:..": lambda each: each.metadata.date,
@@ -77,7 +78,9 @@ def test_what_is_saved_is_read_and_counted_until_it_is_replaced_or_deleted(store
         assert days.total(store.database, collection, term) == len(
             [*filter(matches, expected.values())]
         )
-    vouched = (r for r in expected.values() if r.template or any(p.review.concept for p in r.parts))
-    pairs = (pair for each in vouched for pair in links(each.concepts, each.template))
+    vouched = (
+        r for r in expected.values() if r.template or any(p.review.accepted for p in r.parts)
+    )
+    pairs = (pair for each in vouched for pair in links(concepts_of(each, TAXONOMY), each.template))
     around_cat = Counter(link for iri, link in pairs if iri == NS + "cat")
     assert store.annotations.links(collection, TAXONOMY, [NS + "cat"])[NS + "cat"] == around_cat

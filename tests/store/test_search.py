@@ -11,27 +11,29 @@ from sia_shared.errors import BadInput
 from sia_shared.query import parse, terms
 from sia_shared.store import search
 from tests.shared.annotations import NS, TAXONOMY
-from tests.store.records import collection_of, part, record
+from tests.store.records import collection_of, first, part, record
 
 MEANINGS = {
     "": lambda r: True,
-    "cat": lambda r: r.whole.concept == NS + "cat",
-    "not cat": lambda r: r.whole.concept != NS + "cat",
-    "retriever": lambda r: r.whole.concept == NS + "retriever",
-    "source:person": lambda r: r.whole.reviewed,
+    "cat": lambda r: first(r).concepts == [NS + "cat"],
+    "not cat": lambda r: first(r).concepts != [NS + "cat"],
+    "retriever": lambda r: first(r).concepts == [NS + "retriever"],
+    "source:person": lambda r: first(r).settled,
     "file:7.jpg": lambda r: "7.jpg" in r.file,
     "file:late": lambda r: "late" in r.file,
     "file:absent": lambda r: False,
     "date:2020": lambda r: r.metadata.date == "2020-01-01",
-    "retriever file:late": lambda r: r.whole.concept == NS + "retriever" and "late" in r.file,
-    "cat date:2020": lambda r: r.whole.concept == NS + "cat" and r.metadata.date == "2020-01-01",
-    "cat or file:late": lambda r: r.whole.concept == NS + "cat" or "late" in r.file,
+    "retriever file:late": lambda r: first(r).concepts == [NS + "retriever"] and "late" in r.file,
+    "cat date:2020": lambda r: (
+        first(r).concepts == [NS + "cat"] and r.metadata.date == "2020-01-01"
+    ),
+    "cat or file:late": lambda r: first(r).concepts == [NS + "cat"] or "late" in r.file,
 }
 ORDERS = {
     "oldest": list,
     "newest": lambda found: found[::-1],
     "review": lambda found: sorted(
-        (r for r in found if not r.whole.reviewed), key=lambda r: -r.whole.answer.priority
+        (r for r in found if not first(r).settled), key=lambda r: -first(r).answer.priority
     ),
 }
 

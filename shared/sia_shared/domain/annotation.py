@@ -107,7 +107,26 @@ class Finding:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Region(Finding):
+class Label(Finding):
+    """One answer of a facet. In a facet of `several`, only the first label lists `candidates`."""
+
+    facet: str
+    several: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled(Finding):
+    """An image or a region with its labels. Its own fields are those of the first facet's best.
+
+    A facet of one answer has one label, even if that is `unknown`. A facet of several has one for
+    each concept that is present, and so may have none. `rejected` covers every facet.
+    """
+
+    labels: tuple[Label, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region(Labelled):
     """A subject in the image. `area` is the share of the image that it covers."""
 
     box: Box
@@ -160,11 +179,13 @@ class Template:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Annotation(Finding):
+class Annotation(Labelled):
     """What SIA says about one image, or about `box` in it.
 
     `keywords` holds the labels of the image and its regions, most relevant first.
     `version` counts people's edits: a write that names an older one is refused.
+    `facets` names the collection's facets. `explanation` is of the first, and `explanations` has
+    those of the others by name.
     """
 
     id: str
@@ -180,3 +201,5 @@ class Annotation(Finding):
     keywords: tuple[str, ...] = ()
     template: Template | None = None
     explanation: Explanation = field(default_factory=Explanation)
+    facets: tuple[str, ...] = ()
+    explanations: dict[str, Explanation] = field(default_factory=dict)

@@ -1,8 +1,8 @@
-"""The ranker's decision about one image or region, as it travels and is stored."""
+"""The ranker's decision about one facet of an image or region, as it travels and is stored."""
 
 from msgspec import Struct
 
-from sia_shared.domain.annotation import Basis, Reason, Rival, Verdict
+from sia_shared.domain.annotation import Reason, Rival, Verdict
 
 
 class Vote(Struct, frozen=True, array_like=True):
@@ -36,7 +36,5 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     reason: Reason = "unfamiliar"
     """Why it is `unknown`, if it is."""
     rival: Rival | None = None
-
-    @property
-    def basis(self) -> Basis:
-        return "name" if self.votes and self.votes[0].avr is None else "examples"
+    present: tuple[Vote, ...] = ()
+    """In a facet of several, every label that is given. The first, the likeliest, is `concept`."""

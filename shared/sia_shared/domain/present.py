@@ -7,15 +7,19 @@ from typing import Any
 
 from sia_shared.domain.annotation import (
     Annotation,
+    Basis,
     Box,
     Candidate,
     Explanation,
+    Label,
     NearExample,
     Region,
     SpatialRelation,
 )
+from sia_shared.domain.answer import Answer, Vote
 from sia_shared.domain.boxes import area, overlap
-from sia_shared.domain.records import Part, Record
+from sia_shared.domain.labels import Standing, StoredLabel, standings
+from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Taxonomy
 
 INSIDE = 0.9
@@ -24,14 +28,21 @@ INSIDE = 0.9
 
 def present(record: Record, taxonomy: Taxonomy) -> Annotation:
     regions = tuple(
-        Region(box=part.box, area=part.area, drawn=part.drawn, **_finding(part, taxonomy))
+        Region(
+            box=part.box,
+            area=part.area,
+            drawn=part.drawn,
+            **_labelled(standings(part, taxonomy), taxonomy),
+        )
         for part in record.regions
         if part.box
     )
-    whole = _finding(record.whole, taxonomy)
-    concepts = [region.concept for region in regions]
+    first, *further = facets = standings(record.whole, taxonomy)
+    whole = _labelled(facets, taxonomy)
     # Regions are in order of relevance, but a person's word on the whole image comes first.
-    concepts.insert(0 if record.whole.review.concept else len(concepts), whole["concept"])
+    theirs = [label for label in whole["labels"] if label.source == "person"]
+    labels = (*theirs, *(label for region in regions for label in region.labels), *whole["labels"])
+    concepts = (label.concept for label in labels)
     return Annotation(
         id=record.id,
         file=record.file,
@@ -45,7 +56,9 @@ def present(record: Record, taxonomy: Taxonomy) -> Annotation:
         relations=tuple(spatial_relations([region.box for region in regions])),
         keywords=tuple(dict.fromkeys(each.label for each in concepts if each and each.lineage)),
         template=record.template,
-        explanation=_explanation(record.whole, taxonomy),
+        explanation=_explanation(first, taxonomy),
+        facets=tuple(each.facet.name for each in facets),
+        explanations={each.facet.name: _explanation(each, taxonomy) for each in further},
         **whole,
     )
 
@@ -62,36 +75,56 @@ def spatial_relations(boxes: Sequence[Box]) -> Iterator[SpatialRelation]:
                 yield SpatialRelation(subject=i, relation=relation, object=j)  # type: ignore[arg-type]
 
 
-def _finding(part: Part, taxonomy: Taxonomy) -> dict[str, Any]:
-    answer, review = part.answer, part.review
-    confidence = answer.confidence if part.source == "machine" else float(bool(review.concept))
-    candidates = []
-    for vote in answer.votes:
-        concept = taxonomy.concepts[taxonomy.current(vote.concept)]
-        candidates.append(
-            Candidate(
-                iri=concept.iri,
-                name=concept.name,
-                label=concept.label,
-                probability=vote.probability,
-                avr=vote.avr,
-            )
-        )
+def _labelled(facets: Sequence[Standing], taxonomy: Taxonomy) -> dict[str, Any]:
+    """The fields of a `Labelled`."""
+    findings = [
+        (standing.facet, _finding(standing, label, taxonomy))
+        for standing in facets
+        for label in standing.labels
+    ]
+    labels = tuple(
+        Label(facet=facet.name, several=facet.several, **finding)
+        for facet, finding in findings
+        if finding["concept"] or not facet.several
+    )
+    rejected = tuple(iri for standing in facets for iri in standing.review.rejected)
+    return findings[0][1] | {"labels": labels, "rejected": rejected}
+
+
+def _finding(standing: Standing, label: StoredLabel, taxonomy: Taxonomy) -> dict[str, Any]:
+    answer, by_machine = standing.answer, label.source == "machine"
+    votes = answer.votes if label is standing.labels[0] else ()
     return {
-        "verdict": part.verdict,
-        "confidence": confidence,
-        "concept": taxonomy.resolve(taxonomy.current(part.concept)) if part.concept else None,
-        "candidates": tuple(candidates),
-        "source": part.source,
-        "rejected": review.rejected,
-        "basis": answer.basis if part.source == "machine" and part.concept else None,
-        "reason": answer.reason if part.source == "machine" and not part.concept else None,
+        "verdict": label.verdict,
+        "confidence": label.confidence,
+        "concept": taxonomy.resolve(label.concept) if label.concept else None,
+        "candidates": tuple(_candidate(vote, taxonomy) for vote in votes),
+        "source": label.source,
+        "rejected": standing.review.rejected,
+        "basis": _basis(answer, label.concept) if by_machine and label.concept else None,
+        "reason": answer.reason if by_machine and not label.concept else None,
     }
 
 
-def _explanation(part: Part, taxonomy: Taxonomy) -> Explanation:
-    answer = part.answer
-    rival = None if part.review.concept else answer.rival
+def _basis(answer: Answer, concept: str) -> Basis:
+    votes = [vote for vote in answer.present if vote.concept == concept] or answer.votes
+    return "name" if votes and votes[0].avr is None else "examples"
+
+
+def _candidate(vote: Vote, taxonomy: Taxonomy) -> Candidate:
+    concept = taxonomy.concepts[taxonomy.current(vote.concept)]
+    return Candidate(
+        iri=concept.iri,
+        name=concept.name,
+        label=concept.label,
+        probability=vote.probability,
+        avr=vote.avr,
+    )
+
+
+def _explanation(standing: Standing, taxonomy: Taxonomy) -> Explanation:
+    answer = standing.answer
+    rival = None if standing.review.accepted else answer.rival
     examples = tuple(
         NearExample(
             id=near.example,

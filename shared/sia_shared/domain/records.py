@@ -5,7 +5,7 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
-from sia_shared.domain.annotation import Box, Metadata, Source, Template, Verdict
+from sia_shared.domain.annotation import Box, Metadata, Template
 from sia_shared.domain.answer import Answer
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 
@@ -30,22 +30,37 @@ class Image(Struct, frozen=True, omit_defaults=True):
     box: Box | None = None
     original: Original | None = None
 
+    @property
+    def key(self) -> str:
+        """What is the same for every upload of this file, page and box."""
+        return identify(self.original.sha256 if self.original else self.blob, self.page, self.box)
+
 
 class Review(Struct, frozen=True, omit_defaults=True):
-    """What a person said. `broader` marks agreement with an answer that named an ancestor."""
+    """What a person said, as IRIs of any facet, each in the order of their saying it."""
 
-    concept: str | None = None
+    confirmed: tuple[str, ...] = ()
+    agreed: tuple[str, ...] = ()
+    """Answers that they accepted as `broader`, which teaches nothing."""
     rejected: tuple[str, ...] = ()
-    broader: bool = False
     revision: int = 0
     """The collection's revision when they first spoke. Later answers may rest on what they said."""
+
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        return (*self.confirmed, *self.agreed)
+
+    @property
+    def given(self) -> bool:
+        return bool(self.confirmed or self.agreed or self.rejected)
 
 
 class Part(Struct, frozen=True, omit_defaults=True):
     """A whole image or one region: its packed vectors, and what machine and person say of it."""
 
     vectors: bytes = b""
-    answer: Answer = UNANSWERED
+    answers: tuple[Answer, ...] = ()
+    """One for each facet. `labels.standings` combines them with the review."""
     review: Review = Review()
     box: Box | None = None
     area: float = 1.0
@@ -53,28 +68,6 @@ class Part(Struct, frozen=True, omit_defaults=True):
     mask: str | None = None
     guess: bool = False
     """Marks, for the ranker, a candidate region that may be background or half a subject."""
-
-    @property
-    def reviewed(self) -> bool:
-        return bool(self.review.concept or self.review.rejected)
-
-    @property
-    def concept(self) -> str | None:
-        """The person's concept, else the machine's unless that was rejected."""
-        if self.review.concept or self.answer.concept in self.review.rejected:
-            return self.review.concept
-        return self.answer.concept
-
-    @property
-    def source(self) -> Source:
-        overruled = self.review.concept or self.concept != self.answer.concept
-        return "person" if overruled else "machine"
-
-    @property
-    def verdict(self) -> Verdict:
-        if self.review.concept:
-            return "broader" if self.review.broader else "match"
-        return self.answer.verdict if self.concept else "unknown"
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
@@ -100,11 +93,6 @@ class Record(Struct, frozen=True, omit_defaults=True):
     @property
     def parts(self) -> tuple[Part, ...]:
         return (self.whole, *self.regions)
-
-    @property
-    def concepts(self) -> list[str]:
-        """Those of the image and its regions, each once."""
-        return list(dict.fromkeys(part.concept for part in self.parts if part.concept))
 
     @property
     def blobs(self) -> list[str]:

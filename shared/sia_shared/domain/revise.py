@@ -1,12 +1,15 @@
 """How a stored annotation changes: the machine replaces only its own answers."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from msgspec.structs import replace
 
 from sia_shared.domain.annotation import Box, Template
 from sia_shared.domain.boxes import area, overlap
+from sia_shared.domain.labels import standing_for, standings
 from sia_shared.domain.records import Part, Record, Review, StoredExample, annotation_id, identify
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import NotFound
 
 Cause = Literal["upload", "redo", "drawing"]
@@ -22,14 +25,14 @@ def merged(old: Record, draft: Record, cause: Cause) -> Record:
     """
     whole = replace(draft.whole, review=old.whole.review, mask=draft.whole.mask or old.whole.mask)
     if cause == "upload":
-        kept = [part for part in old.regions if part.drawn or part.reviewed or not draft.split]
+        kept = [part for part in old.regions if part.drawn or part.review.given or not draft.split]
         found = [new for new in draft.regions if not any(_same(new, part) for part in kept)]
         regions = (*kept, *found)
         new = replace(draft, created=old.created, template=old.template)
     else:
         redone = {part.box: part for part in reversed(draft.regions)}
         regions = tuple(
-            replace(part, vectors=fresh.vectors, answer=fresh.answer)
+            replace(part, vectors=fresh.vectors, answers=fresh.answers)
             if (fresh := redone.get(part.box))
             else part
             for part in old.regions
@@ -45,24 +48,53 @@ def merged(old: Record, draft: Record, cause: Cause) -> Record:
     return replace(new, revision=revision, version=old.version + moved)
 
 
-def judged(record: Record, box: Box | None, concept: str, relevant: bool, revision: int) -> Record:
+def judged(
+    record: Record, box: Box | None, concept: str, relevant: bool, revision: int, taxonomy: Taxonomy
+) -> Record:
     """The record once a person has confirmed or rejected a concept, at this revision.
 
-    `box` picks a region, or with None the whole image.
+    `box` picks a region, or with None the whole image. In a facet of one answer, a confirmed
+    concept takes the place of the one that was confirmed before.
     """
     part = _part(record, box)
-    review = _without(part.review, concept) if part.reviewed else Review(revision=revision)
-    if relevant:
-        agrees = part.answer.verdict == "broader" and part.answer.concept == concept
-        return _reviewed(record, part, replace(review, concept=concept, broader=agrees))
-    return _reviewed(record, part, replace(review, rejected=(*review.rejected, concept)))
+    standing = standing_for(concept, part, taxonomy)
+    said = part.review if part.review.given else Review(revision=revision)
+    displaced = standing.review.accepted if relevant and not standing.facet.several else ()
+    review = _without(said, {concept, *displaced}, taxonomy)
+    answer = standing.answer
+    if not relevant:
+        review = replace(review, rejected=(*review.rejected, concept))
+    elif (answer.verdict, answer.concept) == ("broader", concept):
+        review = replace(review, agreed=(*review.agreed, concept))
+    else:
+        review = replace(review, confirmed=(*review.confirmed, concept))
+    return _reviewed(record, part, said if _alike(review, said) else review)
 
 
-def undone(record: Record, box: Box | None, concept: str | None) -> Record:
-    """The record without what a person said of one concept, or with None of any."""
+def approved(record: Record, box: Box | None, revision: int, taxonomy: Taxonomy) -> Record:
+    """The record once a person has confirmed every label that it has.
+
+    For a facet of several that has none, they agree to its root: nothing in it is present.
+    """
+    for standing in standings(_part(record, box), taxonomy):
+        for label in standing.labels:
+            if label.concept and label.source == "machine":
+                record = judged(record, box, label.concept, True, revision, taxonomy)
+        if standing.facet.several and not (standing.concepts or standing.settled):
+            part = _part(record, box)
+            said = part.review if part.review.given else Review(revision=revision)
+            agreed = (*said.agreed, standing.facet.root)
+            record = _reviewed(record, part, replace(said, agreed=agreed))
+    return record
+
+
+def undone(
+    record: Record, box: Box | None, concepts: Collection[str] | None, taxonomy: Taxonomy
+) -> Record:
+    """The record without what a person said of some concepts, or with None of any."""
     part = _part(record, box)
-    review = _without(part.review, concept) if concept else Review()
-    return _reviewed(record, part, review if review.concept or review.rejected else Review())
+    review = Review() if concepts is None else _without(part.review, concepts, taxonomy)
+    return _reviewed(record, part, review if review.given else Review())
 
 
 def filled(record: Record, template: Template) -> Record:
@@ -85,8 +117,7 @@ def lessons(record: Record) -> dict[str, tuple[StoredExample, bytes]]:
         image = replace(record.image, box=part.box or record.image.box)
         source = annotation_id("", record.owner, record.file, image)
         said = dict.fromkeys(part.review.rejected, True)
-        if part.review.concept and not part.review.broader:
-            said[part.review.concept] = False
+        said |= dict.fromkeys(part.review.confirmed, False)
         for concept, negative in said.items():
             id = identify(source, concept, negative)
             found[id] = (
@@ -105,14 +136,23 @@ def unanswered(record: Record, draft: Record) -> bool:
 def echoes(old: Record, new: Record) -> bool:
     """Whether the machine's answers may rest on feedback that `new` has taken back."""
     answered_since = any(
-        part.reviewed and part.review.revision < old.revision for part in old.parts
+        part.review.given and part.review.revision < old.revision for part in old.parts
     )
     return answered_since and bool(lessons(old).keys() - lessons(new).keys())
 
 
-def _without(review: Review, concept: str) -> Review:
-    review = replace(review, rejected=tuple(each for each in review.rejected if each != concept))
-    return replace(review, concept=None, broader=False) if review.concept == concept else review
+def _without(review: Review, concepts: Collection[str], taxonomy: Taxonomy) -> Review:
+    confirmed, agreed, rejected = (
+        tuple(iri for iri in said if taxonomy.current(iri) not in concepts)
+        for said in (review.confirmed, review.agreed, review.rejected)
+    )
+    return Review(confirmed, agreed, rejected, review.revision)
+
+
+def _alike(one: Review, other: Review) -> bool:
+    """Whether they say the same, in whatever order."""
+    fields = ("confirmed", "agreed", "rejected")
+    return all(set(getattr(one, name)) == set(getattr(other, name)) for name in fields)
 
 
 def _reviewed(record: Record, part: Part, review: Review) -> Record:

@@ -8,6 +8,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sia_shared.domain.annotation import ResolvedConcept
 from sia_shared.domain.names import near_spellings
@@ -18,6 +19,8 @@ Folder = tuple[str, ...]
 
 COLLECTIONS = "urn:sia:collection:"
 """How the IRI of a root begins if SIA made it up, for concepts that have no one top."""
+ONLY_FACET = "concept"
+"""The name of the facet of a collection that was given none."""
 
 
 class Concept(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -39,6 +42,17 @@ class Concept(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Named by a person: it outlasts changes to the vocabulary and the folders."""
 
 
+class Facet(Struct, frozen=True, omit_defaults=True):
+    """One question that a collection asks of each image. Its answers are the concepts below `root`.
+
+    It takes one of them, or `several`.
+    """
+
+    name: str
+    root: str
+    several: bool = False
+
+
 def fold(name: str) -> str:
     """The form in which names are compared: no case, no separators, one Unicode spelling."""
     return re.sub(r"[\s_\-]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -48,11 +62,47 @@ def local_name(iri: str) -> str:
     return unquote(re.split(r"[#/:]", iri.rstrip("#/"))[-1])
 
 
-class Taxonomy(Struct, frozen=True, dict=True):
+class Taxonomy(Struct, frozen=True, dict=True, omit_defaults=True):
     """Concepts by IRI. There are no cycles, and every concept descends from `root`."""
 
     root: str
     concepts: dict[str, Concept]
+    declared: tuple[Facet, ...] = ()
+    """The facets that the collection was given, if any."""
+
+    @cached_property
+    def facets(self) -> tuple[Facet, ...]:
+        """Those declared, or else one that takes in every concept."""
+        return self.declared or (Facet(ONLY_FACET, self.root),)
+
+    def facet_of(self, iri: str) -> Facet | None:
+        """The first facet that has the concept, or the one that has taken its place."""
+        return self._by_facet.get(self.current(iri)) if self.declared else self.facets[0]
+
+    def facet_named(self, name: str) -> Facet:
+        for facet in self.facets:
+            if fold(facet.name) == fold(name):
+                return facet
+        known = ", ".join(facet.name for facet in self.facets)
+        raise BadInput(f"no facet is called {name!r}; there are: {known}")
+
+    def within(self, facet: Facet) -> "Taxonomy":
+        """The facet's concepts alone, under its root. Each call gives the same object."""
+        if facet.root == self.root:
+            return self
+        if facet not in self._branches:
+            own = {iri for iri, each in self._by_facet.items() if each == facet}
+            concepts = {
+                iri: replace(
+                    concept,
+                    parents=tuple(filter(own.__contains__, concept.parents)),
+                    replaced_by=concept.replaced_by if concept.replaced_by in own else None,
+                )
+                for iri, concept in self.concepts.items()
+                if iri in own
+            }
+            self._branches[facet] = Taxonomy(facet.root, concepts, (facet,))
+        return self._branches[facet]
 
     @property
     def made_up_root(self) -> bool:
@@ -95,6 +145,8 @@ class Taxonomy(Struct, frozen=True, dict=True):
 
     def current(self, iri: str) -> str:
         """The concept that has taken this one's place, or else this one."""
+        if not self.concepts[iri].replaced_by:
+            return iri
         return reachable(iri, lambda each: filter(None, [self.concepts[each].replaced_by]))[-1]
 
     def concept_of(self, folder: Folder) -> str | None:
@@ -137,6 +189,15 @@ class Taxonomy(Struct, frozen=True, dict=True):
     @cached_property
     def _order(self) -> dict[str, int]:
         return {iri: place for place, iri in enumerate(self.descendants(self.root))}
+
+    @cached_property
+    def _by_facet(self) -> dict[str, Facet]:
+        facets = reversed(self.facets)
+        return {iri: facet for facet in facets for iri in self.descendants(facet.root)}
+
+    @cached_property
+    def _branches(self) -> dict[Facet, "Taxonomy"]:
+        return {}
 
     @cached_property
     def _resolved(self) -> dict[str, ResolvedConcept]:

@@ -21,9 +21,13 @@ class Not:
 
 @dataclass(frozen=True)
 class Showing:
-    """The image, or one of its regions, has one of these IRIs."""
+    """The image, or one of its regions, has one of these IRIs.
+
+    With a `verdict`, the whole image has such a label. One that is `unknown` has its facet's root.
+    """
 
     concepts: frozenset[str]
+    verdict: str | None = None
 
 
 @dataclass(frozen=True)

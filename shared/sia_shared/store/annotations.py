@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 
+from sia_shared.domain.labels import standings
 from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import NotFound
@@ -12,16 +13,17 @@ from sia_shared.store import days, schema, tallies
 from sia_shared.store.collections import Collections, StoredCollection
 from sia_shared.store.database import Database, Row, Transaction
 from sia_shared.store.holds import start_using, stop_using
-from sia_shared.store.rows import DETAILS, Rows, image_row, record_from
+from sia_shared.store.rows import DETAILS, Rows, image_row, link_rows, record_from
 from sia_shared.store.schema import images, links, regions
 from sia_shared.store.sql import among, fingerprint
 from sia_shared.words.concept_space import Counts
 
 _NAME = sa.select(schema.collections.c.name).where(schema.collections.c.id == images.c.collection)
 _IMAGES = sa.select(images, _NAME.scalar_subquery().label("name")).where(among(images.c.id))
-_NUMBERS = sa.select(*images.c["id", "number", "described", "taken"]).where(among(images.c.id))
+_STORED = sa.select(*images.c["id", "number", "described", "taken", "tally"])
+_NUMBERS = _STORED.where(among(images.c.id))
 _READ = {t: sa.select(t).where(among(t.c.image)).order_by(*t.primary_key) for t in DETAILS}
-_CLEAR = {table: table.delete().where(among(table.c.image)) for table in DETAILS}
+_CLEAR = {table: table.delete().where(among(table.c.image)) for table in (*DETAILS, links)}
 _UPDATE = images.update().where(images.c.number == sa.bindparam("image"))
 _DESCRIBED = (
     sa.select(images.c.described, schema.vectors.c.packed)
@@ -75,24 +77,27 @@ class Annotations:
         added: dict[sa.Table, Rows] = defaultdict(list)
         cleared: dict[sa.Table, list[int]] = defaultdict(list)
         updated, counts, members = [], Counter[int](), {}
-        by_day = days.Changes()
+        by_day, taxonomy = days.Changes(), self._collections.taxonomy(locked)
         for record, serial in zip(changed, serials, strict=True):
-            tally, before = tallies.tally_of(locked.id, record), old.get(record.id)
-            row = image_row(locked.id, record) | {"tally": tally, "described": serial}
-            counts[tally] += 1
-            members[tally] = record
+            parts, before = [standings(part, taxonomy) for part in record.parts], old.get(record.id)
+            tally = tallies.Tally.of(locked.id, record.owner, parts)
+            row = image_row(locked.id, record, parts[0]) | {"tally": tally.id, "described": serial}
+            counts[row["tally"]] += 1
+            members[row["tally"]] = tally
             by_day.update(days.of(row["taken"], record.created))
             number = stored[record.id].number if before else serial
             if before:
                 if before.whole.vectors == record.whole.vectors:
                     row["described"] = stored[record.id].described
                 updated.append(row | {"image": number})
-                counts[tallies.tally_of(locked.id, before)] -= 1
+                counts[stored[record.id].tally] -= 1
                 by_day.subtract(days.of(stored[record.id].taken, before.created))
                 stop_using(transaction, before.blobs)
+                cleared[links] += [number] if link_rows(locked.id, before, taxonomy) else []
             else:
                 added[images].append(row | {"number": number})
             start_using(transaction, record.blobs)
+            added[links] += [e | {"image": number} for e in link_rows(locked.id, record, taxonomy)]
             for table, rows_of in DETAILS.items():
                 rows, earlier = rows_of(locked.id, record), before and rows_of(locked.id, before)
                 if rows != earlier:
@@ -104,7 +109,7 @@ class Annotations:
         for table, rows in added.items():
             transaction.insert(table, rows)
         transaction.run_each(_UPDATE, updated)
-        tallies.add(transaction, locked, counts, members)
+        tallies.add(transaction, counts, members)
         days.add(transaction, locked, by_day)
 
     def delete(self, transaction: Transaction, locked: StoredCollection, ids: Sequence[str]) -> int:
@@ -114,12 +119,12 @@ class Annotations:
         gone = transaction.run(own.returning(*columns), values=ids)
         numbers = [image.number for image in gone]
         masks = transaction.run(_CLEAR[regions].returning(regions.c.mask), values=numbers)
-        for table in DETAILS.keys() - {regions}:
+        for table in _CLEAR.keys() - {regions}:
             transaction.run(_CLEAR[table], values=numbers)
         stop_using(transaction, (blob for image in gone for blob in (image.blob, image.mask)))
         stop_using(transaction, (mask for [mask] in masks))
         counts = Counter(image.tally for image in gone)
-        tallies.add(transaction, locked, {id: -count for id, count in counts.items()}, {})
+        tallies.add(transaction, {id: -count for id, count in counts.items()}, {})
         by_day = days.Changes()
         by_day.subtract(day for image in gone for day in days.of(image.taken, image.created))
         days.add(transaction, locked, by_day)

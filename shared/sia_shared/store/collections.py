@@ -14,7 +14,7 @@ from sia_shared.errors import Conflict, NotFound
 from sia_shared.store import counters, schema
 from sia_shared.store.database import Database, Transaction
 from sia_shared.store.holds import start_using, stop_using
-from sia_shared.store.schema import collections, documents, tallies, tally_concepts
+from sia_shared.store.schema import collections, documents
 from sia_shared.wire.api import CollectionSettings, Learned
 
 NAME = r"^\w[\w. -]{0,63}$"
@@ -191,9 +191,7 @@ class Collections:
     def remove(self, transaction: Transaction, locked: StoredCollection) -> None:
         """Remove what is left of a collection once its annotations and examples are gone."""
         stop_using(transaction, [locked.snapshot])
-        own = sa.select(tallies.c.id).filter_by(collection=locked.id)
-        transaction.run(tally_concepts.delete().where(tally_concepts.c.tally.in_(own)))
-        for table in (tallies, documents, schema.changes, schema.days, schema.withdrawn):
+        for table in (documents, schema.changes, schema.days, schema.withdrawn):
             transaction.run(table.delete().filter_by(collection=locked.id))
         transaction.run(collections.delete().filter_by(id=locked.id))
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sia_shared.query import terms
 from sia_shared.query.terms import Query
 from sia_shared.store.collections import StoredCollection
-from sia_shared.store.schema import tallies, tally_concepts, templates
+from sia_shared.store.schema import tallies, tally_labels, templates
 from sia_shared.store.sql import among, fingerprint
 
 Condition = sa.ColumnElement[bool]
@@ -42,9 +42,13 @@ def is_indexed(query: Query) -> bool:
 def on_tallies(query: Query) -> Condition:
     """The condition on `tallies`, for a query that `is_tallied`."""
     match query:
-        case terms.Showing(concepts):
-            carried = among(tally_concepts.c.concept, concepts)
-            return sa.exists().where(tally_concepts.c.tally == tallies.c.id, carried)
+        case terms.Showing(concepts, verdict):
+            label = tally_labels.c
+            judged = label.verdict != "unknown"
+            if verdict:
+                judged = (label.verdict == verdict) & ~label.region
+            carried = among(label.concept, concepts)
+            return sa.exists().where(label.tally == tallies.c.id, carried, judged)
         case terms.Having(field, value):
             return tallies.c[field] == value
     return _combined(query, on_tallies)

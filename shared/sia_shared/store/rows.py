@@ -9,7 +9,9 @@ import sqlalchemy as sa
 
 from sia_shared.domain.answer import Answer
 from sia_shared.domain.descriptors import NAMING
+from sia_shared.domain.labels import Standing, concepts_of
 from sia_shared.domain.records import Image, Part, Record, Review
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import unpack
 from sia_shared.query.terms import day_number, folded
 from sia_shared.store import schema
@@ -19,21 +21,27 @@ from sia_shared.words import concept_space
 
 Rows = list[dict[str, Any]]
 
-_read_answer = msgspec.msgpack.Decoder(Answer).decode
+SAID = ("confirmed", "agreed", "rejected")
+
+_read_answers = msgspec.msgpack.Decoder(tuple[Answer, ...]).decode
 
 
-def image_row(collection: int, record: Record) -> dict[str, Any]:
-    """The record's row in `images`, but for the numbers that the store gives it."""
+def image_row(collection: int, record: Record, facets: Sequence[Standing]) -> dict[str, Any]:
+    """The record's row in `images`, but for the numbers that the store gives it.
+
+    `facets` are the standings of the whole image.
+    """
     whole = record.whole
+    waiting = (-each.answer.priority for each in facets if not each.settled)
     return {
         "collection": collection,
         "taken": day_number(record.metadata.date or "", "0"),
         "created": record.created,
-        "review_order": None if whole.reviewed else -whole.answer.priority,
+        "review_order": min(waiting, default=None),
         "revision": record.revision,
         "version": record.version,
         "split": record.split,
-        "plain": not (record.regions or whole.reviewed or record.template),
+        "plain": not (record.regions or whole.review.given or record.template),
         "file_key": fingerprint(collection, record.file),
         "file_folded": folded(record.file),
         "file": record.file,
@@ -62,7 +70,7 @@ def _vectors(_: int, record: Record) -> Rows:
 
 def _answers(_: int, record: Record) -> Rows:
     return [
-        {"part": at, "packed": zlib.compress(msgspec.msgpack.encode(part.answer), 1)}
+        {"part": at, "packed": zlib.compress(msgspec.msgpack.encode(part.answers), 1)}
         for at, part in enumerate(record.parts)
     ]
 
@@ -70,9 +78,7 @@ def _answers(_: int, record: Record) -> Rows:
 def _reviews(_: int, record: Record) -> Rows:
     rows = []
     for at, review in enumerate(part.review for part in record.parts):
-        said = [(concept, "rejected") for concept in review.rejected]
-        if review.concept:
-            said.append((review.concept, "broader" if review.broader else "confirmed"))
+        said = [(concept, what) for what in SAID for concept in getattr(review, what)]
         for place, (concept, what) in enumerate(said):
             row = {"part": at, "place": place, "concept": concept, "said": what}
             rows.append(row | {"revision": review.revision})
@@ -87,10 +93,11 @@ def _templates(_: int, record: Record) -> Rows:
     ]
 
 
-def _links(collection: int, record: Record) -> Rows:
-    if not (record.template or any(part.review.concept for part in record.parts)):
+def link_rows(collection: int, record: Record, taxonomy: Taxonomy) -> Rows:
+    """The record's rows in `links`."""
+    if not (record.template or any(part.review.accepted for part in record.parts)):
         return []
-    links = concept_space.links(record.concepts, record.template)
+    links = concept_space.links(concepts_of(record, taxonomy), record.template)
     return [
         {"place": place, "concept_key": fingerprint(collection, concept), "link": link}
         for place, (concept, link) in enumerate(links)
@@ -103,15 +110,14 @@ DETAILS: dict[sa.Table, Callable[[int, Record], Rows]] = {
     schema.answers: _answers,
     schema.reviews: _reviews,
     schema.templates: _templates,
-    schema.links: _links,
 }
-"""The tables beside `images`, each with the function that gives a record's rows in it."""
+"""The other tables that hold a record, each with the function that gives its rows there."""
 
 
 def record_from(image: Row, details: Mapping[sa.Table, Sequence[Row]]) -> Record:
     """The record that has this row in `images`, and these rows, in order, in the other tables."""
     vectors = {row.part: row.packed for row in details.get(schema.vectors, ())}
-    answers = [_read_answer(zlib.decompress(row.packed)) for row in details[schema.answers]]
+    answers = [_read_answers(zlib.decompress(row.packed)) for row in details[schema.answers]]
     reviews = details.get(schema.reviews, ())
 
     def part(at: int, **region: Any) -> Part:
@@ -142,6 +148,7 @@ def record_from(image: Row, details: Mapping[sa.Table, Sequence[Row]]) -> Record
 def _review(rows: Sequence[Row]) -> Review:
     if not rows:
         return Review()
-    rejected = tuple(row.concept for row in rows if row.said == "rejected")
-    concept = next((row.concept for row in rows if row.said != "rejected"), None)
-    return Review(concept, rejected, rows[-1].said == "broader", rows[0].revision)
+    confirmed, agreed, rejected = (
+        tuple(row.concept for row in rows if row.said == what) for what in SAID
+    )
+    return Review(confirmed, agreed, rejected, rows[0].revision)

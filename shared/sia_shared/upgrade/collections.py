@@ -68,4 +68,4 @@ def _create(
                 "SIA_STORE_URL, restore the blob, or delete that collection with the earlier SIA"
             ) from None
         store.collections.put_document(transaction, made, kind, data)  # type: ignore[arg-type]
-    return made
+    return store.collections.lock(transaction, made.id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,6 +11,7 @@ from msgspec.structs import asdict, replace
 from sia_shared.domain import revise
 from sia_shared.domain.annotation import Box, Template
 from sia_shared.domain.records import Record
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import SiaError
 from sia_shared.settings import DAY
 from sia_shared.store import editing, feed, schema
@@ -20,7 +22,7 @@ from sia_shared.store.jobs import StoredJob, new_job
 from sia_shared.store.store import Store
 from sia_shared.upgrade.collections import verify
 from sia_shared.upgrade.reader import Format1, OldJob
-from sia_shared.wire import messages
+from sia_shared.wire import format_1, messages
 from sia_shared.words.concept_space import entries, template_of
 
 RENAMED: dict[str, type[messages.Message]] = {
@@ -63,14 +65,16 @@ class _Edit:
     relevant: bool | None = None
     template: Template | None = None
 
-    def __call__(self, record: Record) -> Record:
+    def made(self, taxonomy: Taxonomy, record: Record) -> Record:
         if self.type == "Fill":
             return revise.filled(record, template_of(entries(self.template)))
         if self.type == "Erase":
             return revise.erased(record, self.box)
         if self.relevant is None or self.concept is None:
-            return revise.undone(record, self.box, self.concept)
-        return revise.judged(record, self.box, self.concept, self.relevant, revision=0)
+            return revise.undone(
+                record, self.box, [self.concept] if self.concept else None, taxonomy
+            )
+        return revise.judged(record, self.box, self.concept, self.relevant, 0, taxonomy)
 
 
 def copy_jobs(
@@ -171,7 +175,8 @@ def _resumed(store: Store, transaction: Transaction, job: StoredJob, work: bytes
     edit = msgspec.convert(fields, _Edit)
     try:
         locked = store.collections.lock(transaction, job.collection_id)
-        rest = editing.edit(store, transaction, locked, {edit.annotation: None}, edit)
+        change = partial(edit.made, store.collections.taxonomy(locked))
+        rest = editing.edit(store, transaction, locked, {edit.annotation: None}, change)
     except SiaError as error:
         return job.failed(error.status, str(error))
     return job.doing(rest) if rest else job.done()
@@ -182,4 +187,6 @@ def _message(fields: dict[str, Any]) -> messages.Message:
     fields.pop("after", None)  # a cursor of format 1, so the pages start again
     if "search" in fields:
         del fields["search"]["type"]
+    if "draft" in fields:
+        fields["draft"] = format_1.record(fields["draft"])
     return msgspec.convert(fields, kind)

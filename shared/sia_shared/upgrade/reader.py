@@ -10,6 +10,7 @@ import msgspec
 
 from sia_shared.domain.records import Record, StoredExample
 from sia_shared.paging import pages
+from sia_shared.wire import format_1
 
 PAGE = 500
 TIME_DIGITS = 14
@@ -79,12 +80,13 @@ class Format1:
 
     def annotations(self, name: str) -> Iterator[list[Record]]:
         """In order of arrival."""
-        index, decode = f"sia:c:{name}:all", msgspec.msgpack.Decoder(Record).decode
+        index = f"sia:c:{name}:all"
         for start in range(0, self._redis.zcard(index), PAGE):
             ids = [
                 each[TIME_DIGITS:] for each in self._redis.zrange(index, start, start + PAGE - 1)
             ]
-            yield [decode(zlib.decompress(d)) for d in self._redis.hmget("sia:annotations", ids)]
+            stored = map(zlib.decompress, self._redis.hmget("sia:annotations", ids))
+            yield [format_1.record(msgspec.msgpack.decode(each)) for each in stored]
 
     def previews(self) -> Iterator[tuple[str, str, str]]:
         """Each preview's source, name and blob."""

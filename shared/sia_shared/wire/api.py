@@ -19,6 +19,7 @@ Order = Literal["oldest", "newest", "review"]
 
 Text = Annotated[str, Len(1, 4096)]
 Pixels = Annotated[int, Ge(0), Lt(2**31)]
+Folders = Annotated[tuple[Text, ...], Len(1, 64)]
 Stroke = Annotated[tuple[tuple[Pixels, Pixels], ...], Len(1, 10_000)]
 
 
@@ -58,12 +59,16 @@ class Jobs:
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    """What a request says of one image. `concept` holds an example's folder names."""
+    """What a request says of one image. `concept` holds an example's folder names.
+
+    `others` holds those of each further concept that the example shows.
+    """
 
     file: Text
     box: tuple[Pixels, Pixels, Pixels, Pixels] | None = None
     page: Annotated[int, Ge(1), Lt(2**31)] = 1
-    concept: Annotated[tuple[Text, ...], Len(1, 64)] | None = None
+    concept: Folders | None = None
+    others: Annotated[tuple[Folders, ...], Len(0, 500)] = ()
 
     @property
     def folder(self) -> Folder:
@@ -119,6 +124,10 @@ class CollectionSettings:
     keep_gps: bool = False
     models: Annotated[tuple[Annotated[str, Len(1, 64)], ...], Len(0, 8)] = ()
     """The names of the operator's own models that join the profile's descriptors."""
+    facets: Annotated[tuple[Text, ...], Len(0, 32)] = ()
+    """Each is `NAME` or `NAME:several`, and names a concept with all below it."""
+    several: bool = False
+    """Lets the collection's only facet give several labels."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,11 +190,17 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class Feedback:
-    """Without `concept`, this confirms or rejects the present answer."""
+    """Confirms, adds or rejects one label, and leaves the others alone.
+
+    Without `concept`, it is about the best label of `facet`, by default of the first facet. With
+    `all`, it confirms every label.
+    """
 
     concept: Text | None = None
     relevant: bool = True
     region: Pixels | None = None
+    facet: Text | None = None
+    all: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,6 +253,7 @@ class Trial:
 
     job: Text
     concept: tuple[Text, ...]
+    others: tuple[Folders, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -68,8 +68,8 @@ def overlap(a: set[str], b: set[str]) -> float:
 
 
 def concepts_in(annotation: Annotation) -> list[str]:
-    findings = (annotation, *annotation.regions)
-    return list(dict.fromkeys(each.concept.iri for each in findings if each.concept))
+    labels = (label for part in (annotation, *annotation.regions) for label in part.labels)
+    return list(dict.fromkeys(each.concept.iri for each in labels if each.concept))
 
 
 def entries(template: Template | None) -> list[tuple[TemplateField, str]]:

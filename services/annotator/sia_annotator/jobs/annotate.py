@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from sia_annotator import templates
 from sia_shared.domain import revise
+from sia_shared.domain.records import UNANSWERED
 from sia_shared.errors import NotFound
 from sia_shared.queue.step import Done, Handlers, Outcome, Step, Together
 from sia_shared.store.collections import StoredCollection
@@ -39,7 +40,8 @@ def store_drafts(
             outcomes.append(messages.RankAgain(draft.id))
         else:
             outcomes.append(Done())
-            transaction.counts[f"verdict:{draft.whole.answer.verdict}"] += 1
+            first, *_ = draft.whole.answers or [UNANSWERED]
+            transaction.counts[f"verdict:{first.verdict}"] += 1
     store.annotations.save(transaction, locked, new.values(), old)
     return outcomes
 

@@ -1,7 +1,5 @@
 """The `compile` queue: changes to a collection's ontology."""
 
-from functools import partial
-
 import msgspec
 
 from sia_annotator.ontology.build import build, with_concept
@@ -75,8 +73,14 @@ def name_concept(message: messages.NameConcept, step: Step) -> Outcome:
     store.collections.put_document(transaction, locked, "taxonomy", encoded)
     revision = store.collections.revise(transaction, locked)
     seen = {id: new.versions.get(id) for id in new.annotations}
-    confirm = partial(revise.judged, box=None, concept=iri, relevant=True, revision=revision)
-    editing.edit(store, transaction, locked, seen, confirm)
+    locked = store.collections.lock(transaction, locked.id)
+    editing.edit(
+        store,
+        transaction,
+        locked,
+        seen,
+        lambda r: revise.judged(r, None, iri, True, revision, taxonomy),
+    )
     if knows_names(locked.profile):
         editing.refit_soon(store, transaction, locked, always=True)
     return Done({"iri": iri})

@@ -23,7 +23,7 @@ from sia_shared.store.collections import StoredCollection
 from sia_shared.store.database import Transaction
 from sia_shared.store.jobs import new_job
 from sia_shared.store.store import Store
-from sia_shared.wire import archive, messages
+from sia_shared.wire import archive, format_1, messages
 
 PAGE = 500
 
@@ -37,7 +37,7 @@ def import_archive(message: messages.ImportCollection, step: Step) -> Outcome:
         path.open("rb") as file,
         archive.reading(file) as (packed, manifest),
     ):
-        _check_whole(packed, name, store.settings.max_archive_bytes)
+        _check_whole(packed, manifest, name, store.settings.max_archive_bytes)
         new = StoredCollection(
             name=name,
             state="being imported",
@@ -49,19 +49,19 @@ def import_archive(message: messages.ImportCollection, step: Step) -> Outcome:
         )
         with store.writing() as transaction:
             _check_ours(hidden := store.collections.create(transaction, new), step)
+            for entry in archive.DOCUMENTS.keys() & packed.NameToInfo.keys():
+                kind, data = archive.DOCUMENTS[entry], archive.entry(packed, entry)
+                store.collections.put_document(transaction, hidden, kind, data)
+            hidden = store.collections.lock(transaction, hidden.id, "being imported")
         for lines in pages(_examples(packed), PAGE):
             with _writing(store, hidden, packed, [line.example for line in lines]) as transaction:
                 store.examples.save(transaction, hidden, [(e.example, e.vectors) for e in lines])
-        for records in pages(_records(packed, name), PAGE):
+        for records in pages(_records(packed, manifest, name), PAGE):
             with _writing(store, hidden, packed, records) as transaction:
                 latest = {record.id: record for record in records}
                 old = store.annotations.read(latest, vectors=True)
                 store.annotations.save(transaction, hidden, latest.values(), old)
-        entries = archive.DOCUMENTS.keys() & packed.NameToInfo.keys()
-        documents = {archive.DOCUMENTS[entry]: archive.entry(packed, entry) for entry in entries}
     locked = store.collections.lock(step.transaction, hidden.id, "being imported")
-    for kind, data in documents.items():
-        store.collections.put_document(step.transaction, locked, kind, data)
     store.examples.remove(step.transaction, locked, manifest.withdrawn)
     store.collections.update(step.transaction, locked, state="live")
     store.jobs.open(
@@ -93,7 +93,9 @@ def _writing(
         store.holds.release(transaction, [holder])
 
 
-def _check_whole(packed: zipfile.ZipFile, name: str, limit: int) -> None:
+def _check_whole(
+    packed: zipfile.ZipFile, manifest: archive.Manifest, name: str, limit: int
+) -> None:
     """Read everything once, so that a damaged archive leaves nothing behind."""
     if sum(each.file_size for each in packed.infolist()) > limit:
         raise TooLarge(f"unpacked, over the limit of {limit:,} bytes (SIA_MAX_ARCHIVE_BYTES)")
@@ -108,7 +110,7 @@ def _check_whole(packed: zipfile.ZipFile, name: str, limit: int) -> None:
         if line.example.image is None or line.example.id.startswith(starter.PREFIX):
             raise BadInput(f"the archive's example {line.example.file} has no image")
         blobs.add(line.example.image.blob)
-    for record in _records(packed, name):
+    for record in _records(packed, manifest, name):
         present(record, taxonomy)
         for part in record.parts:
             unpack(part.vectors)
@@ -126,9 +128,12 @@ def _examples(packed: zipfile.ZipFile) -> Iterator[archive.ExampleLine]:
         yield msgspec.json.decode(line, type=archive.ExampleLine)
 
 
-def _records(packed: zipfile.ZipFile, name: str) -> Iterator[Record]:
+def _records(packed: zipfile.ZipFile, manifest: archive.Manifest, name: str) -> Iterator[Record]:
     for line in archive.lines(packed, archive.ANNOTATIONS):
-        record = msgspec.json.decode(line, type=Record)
+        if manifest.format == 1:
+            record = format_1.record(msgspec.json.decode(line))
+        else:
+            record = msgspec.json.decode(line, type=Record)
         id = annotation_id(name, record.owner, record.file, record.image)
         yield replace(record, id=id, collection=name)
 

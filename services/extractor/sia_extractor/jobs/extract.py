@@ -15,7 +15,7 @@ from sia_extractor.jobs.detour import detour
 from sia_shared import settings
 from sia_shared.domain.descriptors import CLASSIC, PROFILES, first_look
 from sia_shared.domain.records import Image, Part
-from sia_shared.domain.vectors import pack, unpack
+from sia_shared.domain.vectors import covers, pack, unpack
 from sia_shared.queue.step import Done, Handlers, Outcome, Step
 from sia_shared.wire import messages
 
@@ -75,23 +75,29 @@ def draw(message: messages.DrawRegion, step: Step) -> Outcome:
 
 def describe_example(message: messages.DescribeExample, step: Step) -> Outcome:
     """Computes only what is missing, so that learning a folder again costs little."""
-    examples = step.store.examples
-    stored = examples.get(step.collection, message.example.id)
-    example = stored or replace(message.example, added=step.job.created)
-    vectors = {}
-    for _, packed in examples.with_vectors(step.collection, [example] if stored else []):
-        vectors = unpack(packed)
-    missing = [
-        name for name in (*PROFILES[message.profile], *message.models) if name not in vectors
-    ]
-    if missing and example.image and (stored or not message.again):
-        if first := detour(message, missing):
-            return first
-        picture, added = images.described(step, example.image, missing, example=True)
-        example = replace(example, image=images.kept(step, example.image, picture))
-        if examples.get(step.locked, example.id) or not message.again:
-            examples.save(step.transaction, step.locked, [(example, pack(vectors | added))])
-    return Done({"id": example.id, "new": stored is None})
+    examples, given = step.store.examples, (message.example, *message.others)
+    found = examples.read(step.collection, [each.id for each in given])
+    stored = {
+        e.id: (e, unpack(packed)) for e, packed in examples.with_vectors(step.collection, found)
+    }
+    known, vectors = next(iter(stored.values()), (message.example, {}))
+    image, names = known.image, (*PROFILES[message.profile], *message.models)
+    lacking = [e for e in given if e.id not in stored or not covers(stored[e.id][1], names)]
+    if lacking and image and (stored or not message.again):
+        if missing := [name for name in names if name not in vectors]:
+            if first := detour(message, missing):
+                return first
+            picture, added = images.described(step, image, missing, example=True)
+            image, vectors = images.kept(step, image, picture), vectors | added
+        new = (
+            stored[e.id][0] if e.id in stored else replace(e, added=step.job.created)
+            for e in lacking
+        )
+        packed = pack(vectors)
+        if examples.get(step.locked, message.example.id) or not message.again:
+            rows = [(replace(example, image=image), packed) for example in new]
+            examples.save(step.transaction, step.locked, rows)
+    return Done({"id": message.example.id, "new": len(stored) < len(given)})
 
 
 def describe_image(message: messages.DescribeImage, step: Step) -> Outcome:

@@ -15,6 +15,7 @@ from sia_gateway.routes.collections import open_collection
 from sia_shared import starter
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.records import Image, StoredExample, identify
+from sia_shared.domain.taxonomy import Folder
 from sia_shared.errors import BadInput, NotFound
 from sia_shared.store.collections import StoredCollection, fits, uploads
 from sia_shared.store.jobs import new_job
@@ -36,19 +37,22 @@ def add_examples(
 
     Makes the collection if there is none. `profile` is the one that the fit will ask for.
     """
-    examples = [_example(item, content.key) for item, content in images.files]
+    examples = [
+        [_example(item, each, content.key) for each in dict.fromkeys((item.folder, *item.others))]
+        for item, content in images.files
+    ]
     collection = open_collection(call, name, profile)
     profile = _allowed(collection, profile) or collection.profile
     jobs = [
         new_job(
             "example",
-            messages.DescribeExample(example, profile),
+            messages.DescribeExample(example, profile, others=tuple(others)),
             collection,
             file=example.file,
             lane=lane_of(images, lane),
             group=uploads(collection.id),
         )
-        for example in examples
+        for example, *others in examples
     ]
     return upload(call, images, jobs)
 
@@ -143,8 +147,7 @@ def evaluate(
     return call.start(new_job("evaluate", message, call.learned(name)))
 
 
-def _example(item: Item, blob: str) -> StoredExample:
-    folder = item.folder
+def _example(item: Item, folder: Folder, blob: str) -> StoredExample:
     if not 0 < len(folder) <= 64:
         raise BadInput(f"{item.file!r} must be in a folder that names its concept, as in cat/1.jpg")
     spelling = [unicodedata.normalize("NFC", name) for name in (*folder, item.file)]

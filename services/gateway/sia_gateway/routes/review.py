@@ -6,14 +6,13 @@ from typing import Annotated
 import msgspec
 from fastapi import Path, Query, Response
 
-from sia_gateway import views
+from sia_gateway import judging, views
 from sia_gateway.call import JOB, Call, Curator, Id, Name, Seen, router
 from sia_gateway.routes.annotations import RegionNumber, part_of
 from sia_shared.domain import revise
 from sia_shared.domain.annotation import Template
-from sia_shared.domain.records import Part, Record
-from sia_shared.domain.taxonomy import Taxonomy, fold
-from sia_shared.errors import BadInput, TooLarge
+from sia_shared.domain.records import Record
+from sia_shared.errors import TooLarge
 from sia_shared.store import editing
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.database import Transaction
@@ -31,31 +30,39 @@ COMPLETIONS = 12
 
 @routes.post("/annotations/{id}/feedback", **JOB)
 def feedback(call: Curator, id: Id, feedback: Feedback, seen: Seen) -> Response:
-    """Confirm, correct or reject. Once the job is done, later jobs see it.
+    """Confirm, correct, add or reject a label. Once the job is done, later jobs see it.
 
-    Naming the answer's rival, where the collection lacks it, also adds that concept.
+    Naming an answer's rival, where the collection lacks it, also adds that concept.
     """
     record = call.record(id)
-    if new := _adopted(feedback, record, seen, call.taxonomy(record.collection)):
+    if new := judging.adopted(feedback, record, seen, call.taxonomy(record.collection)):
         return call.start(_job(call, "feedback", record, messages.NameConcept(new)))
 
     def judge(record: Record, collection: StoredCollection) -> Record:
-        part = part_of(record, feedback.region)
-        concept = _judged_concept(feedback, part, call.store.collections.taxonomy(collection))
-        return revise.judged(record, part.box, concept, feedback.relevant, collection.revision)
+        part, taxonomy = (
+            part_of(record, feedback.region),
+            call.store.collections.taxonomy(collection),
+        )
+        return judging.applied(feedback, record, part, collection.revision, taxonomy)
 
     return _edit(call, "feedback", id, seen, judge)
 
 
 @routes.delete("/annotations/{id}/feedback", **JOB)
 def undo(
-    call: Curator, id: Id, seen: Seen, region: RegionNumber = None, concept: Text | None = None
+    call: Curator,
+    id: Id,
+    seen: Seen,
+    region: RegionNumber = None,
+    concept: Text | None = None,
+    facet: Text | None = None,
 ) -> Response:
-    """Take back what was said about one concept, or else all feedback on the image or region."""
+    """Take back what was said of one concept, of one facet, or else of the image or region."""
 
     def take_back(record: Record, collection: StoredCollection) -> Record:
-        iri = call.store.collections.taxonomy(collection).find(concept) if concept else None
-        return revise.undone(record, part_of(record, region).box, iri)
+        taxonomy = call.store.collections.taxonomy(collection)
+        concepts = judging.meant(concept, facet, taxonomy)
+        return revise.undone(record, part_of(record, region).box, concepts, taxonomy)
 
     return _edit(call, "undo", id, seen, take_back)
 
@@ -115,36 +122,6 @@ def discover(call: Curator, name: Name) -> Response:
 def name_concept(call: Curator, name: Name, concept: NewConcept) -> Response:
     """Make a concept, with these annotations as its examples. The result holds its `iri`."""
     return call.start(new_job("name", messages.NameConcept(concept), call.learned(name)))
-
-
-def _adopted(
-    feedback: Feedback, record: Record, seen: int | None, taxonomy: Taxonomy
-) -> NewConcept | None:
-    """The concept to add, if feedback says that the image shows a rival that is not one yet."""
-    answer, said = record.whole.answer, feedback.concept or ""
-    if not (answer.rival and feedback.relevant and feedback.region is None) or taxonomy.named(said):
-        return None
-    if said != answer.rival.iri and fold(said) != fold(answer.rival.label):
-        return None
-    return NewConcept(
-        name=answer.rival.label,
-        parent=answer.concept if answer.verdict == "broader" else None,
-        annotations=(record.id,),
-        versions={} if seen is None else {record.id: seen},
-    )
-
-
-def _judged_concept(feedback: Feedback, part: Part, taxonomy: Taxonomy) -> str:
-    """The concept that feedback is about: the one it names, or else the present answer."""
-    concept = taxonomy.find(feedback.concept) if feedback.concept else part.concept
-    if concept is None and not feedback.relevant and part.review.rejected:
-        concept = part.review.rejected[-1]
-    if concept is None:
-        raise BadInput("the answer is unknown, so there is nothing to judge: name a concept")
-    concept = taxonomy.current(concept)
-    if feedback.relevant and taxonomy.concepts[concept].retired:
-        raise BadInput(f"{taxonomy.concepts[concept].label} is retired from the vocabulary")
-    return concept
 
 
 def _edit(

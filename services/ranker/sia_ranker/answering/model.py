@@ -86,6 +86,10 @@ class Model(_Saved):
         judge = self._judge(taxonomy)
         return [self._settled(query, taxonomy) or judge.answer(query)[0] for query in queries]
 
+    def answers(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[tuple[Answer, ...]]:
+        """Each image's answers, one for each facet."""
+        return [(answer,) for answer in self.answer(queries, taxonomy)]
+
     def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
         """The name without examples that fits a group of images, if one stands out."""
         outsiders, seen = self._judge(taxonomy).outsiders, [e for e in images if NAMING in e]

@@ -7,10 +7,14 @@ from sia_shared.domain.vectors import Vectors
 
 @dataclass(frozen=True)
 class Example:
-    """`concept` is an IRI. A negative keeps images like it from that concept."""
+    """`concept` is an IRI. A negative keeps images like it from that concept.
+
+    Examples of one picture, such as its keywords, have the same `photo`, unless that is empty.
+    """
 
     id: str
     concept: str
     vectors: Vectors
     file: str = ""
     negative: bool = False
+    photo: str = ""

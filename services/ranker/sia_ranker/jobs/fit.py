@@ -11,6 +11,7 @@ from sia_ranker.exploring.discover import discover
 from sia_ranker.jobs.fitting import fit_collection
 from sia_ranker.jobs.models import Models, Pending, later, placed
 from sia_shared.domain.descriptors import DESCRIPTORS
+from sia_shared.domain.labels import standings
 from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.domain.vectors import Vectors, covers, shaped, unpack
@@ -67,11 +68,12 @@ def discover_groups(models: Models, message: messages.DiscoverConcepts, step: St
         (record, vectors)
         for start in range(0, len(ids), 2000)
         for record in step.store.annotations.read(ids[start : start + 2000], vectors=True).values()
-        if not record.whole.review.concept
+        if not record.whole.review.accepted
         and covers(vectors := unpack(record.whole.vectors), names)
     ]
     # A rejected image is as strange as can be, whatever the machine thought of it.
-    familiarity = [-np.inf if r.whole.reviewed else r.whole.answer.familiarity for r, _ in pool]
+    firsts = (standings(record.whole, step.taxonomy)[0] for record, _ in pool)
+    familiarity = [-np.inf if each.review.given else each.answer.familiarity for each in firsts]
     found = discover([v for _, v in pool], familiarity, [_words(r) for r, _ in pool], names)
     groups = (
         Group(

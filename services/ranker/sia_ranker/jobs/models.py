@@ -79,7 +79,9 @@ def placed(
     for stored, packed in step.store.examples.with_vectors(step.collection, list(examples)):
         concept = stored.concept_in(taxonomy)
         if concept and not taxonomy.concepts[concept].retired:
-            yield stored, Example(stored.id, concept, unpack(packed), stored.file, stored.negative)
+            photo = stored.image.key if stored.image else stored.id
+            vectors = unpack(packed)
+            yield stored, Example(stored.id, concept, vectors, stored.file, stored.negative, photo)
 
 
 def _fitted(step: Step) -> Model | None:

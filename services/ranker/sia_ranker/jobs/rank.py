@@ -35,8 +35,8 @@ def rank(models: Models, message: messages.RankDraft, step: Step) -> Outcome:
         model = model.amended([], own)
     if any(wanted := tuple(_wanted(each, model, step) for each in vectors)):
         return messages.CompleteDraft(draft, wanted, message.cause)
-    answers = model.answer(vectors, taxonomy) if model else [UNANSWERED] * len(vectors)
-    whole, *regions = (replace(p, answer=a) for p, a in zip(draft.parts, answers, strict=True))
+    answers = model.answers(vectors, taxonomy) if model else [(UNANSWERED,)] * len(vectors)
+    whole, *regions = (replace(p, answers=a) for p, a in zip(draft.parts, answers, strict=True))
     if regions and message.cause == "upload":
         regions = _subjects(regions, whole)
     draft = replace(draft, revision=collection.revision, whole=whole, regions=tuple(regions))
@@ -65,12 +65,13 @@ def _own_examples(draft: Record, step: Step) -> list[str]:
 
 
 def _subjects(candidates: Sequence[Part], whole: Part) -> list[Part]:
+    """The candidates that stand for a subject each, going by the first facet."""
     subjects = [
-        Subject(part.box, part.area, part.answer, index, part.guess)
+        Subject(part.box, part.area, part.answers[0], index, part.guess)
         for index, part in enumerate(candidates)
         if part.box
     ]
     return [
-        Part(candidates[each.index].vectors, each.answer, box=each.box, area=each.area)
-        for each in merge(subjects, whole.answer)
+        replace(candidates[each.index], box=each.box, area=each.area, guess=False)
+        for each in merge(subjects, whole.answers[0])
     ]

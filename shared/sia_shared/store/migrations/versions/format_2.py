@@ -213,10 +213,13 @@ def upgrade() -> None:
     )
     op.create_index("tallies_by_collection", "tallies", ["collection"])
     op.create_table(
-        "tally_concepts",
+        "tally_labels",
         _key("tally", Number),
         _key("place", sa.Integer),
         _column("concept", sa.Text),
+        _column("verdict", sa.Text),
+        _column("source", sa.Text),
+        _column("region", sa.Boolean),
     )
     op.create_table(
         "templates",

@@ -1,0 +1,54 @@
+"""The messages that go through a whole collection."""
+
+from typing import Literal
+
+from sia_shared.wire.messages.base import Message
+
+
+class RefreshAnswers(Message, frozen=True):
+    """Open a `RankAgain` job for every annotation of an older revision, a page at a time."""
+
+    queue = "upkeep"
+    after: str | None = None
+    started: int = 0
+
+
+class TakeSecondLooks(Message, frozen=True):
+    """Open a `TakeSecondLook` job for each match of a query that needs one, page by page."""
+
+    queue = "upkeep"
+    query: str
+    total: int
+    after: str | None = None
+    started: int = 0
+
+
+class ReadEmbedded(Message, frozen=True):
+    """Give annotations stored by format 1 their photos' own keywords, a page at a time."""
+
+    queue = "upkeep"
+    after: str | None = None
+
+
+class DeleteAnnotations(Message, frozen=True):
+    """Delete the annotations that match a query, a page at a time."""
+
+    queue = "upkeep"
+    query: str
+    owner: str | None = None
+    after: str | None = None
+    deleted: int = 0
+
+
+class DeleteCollection(Message, frozen=True):
+    queue = "upkeep"
+
+
+class ExportCollection(Message, frozen=True):
+    queue = "upkeep"
+    format: Literal["archive", "owl"]
+
+
+class ImportCollection(Message, frozen=True):
+    queue = "upkeep"
+    archive: str
