@@ -95,7 +95,9 @@ def test_a_box_and_regions_are_still_regions():
     assert find("//m:StillRegion//m:Box/text()") == ["1 300 2 400", *["10 30 20 40"] * 3]
     assert find("//m:StillRegion[m:VisualDescriptor]/@id") == ["box", "region1", "region2"]
     (relation,) = find("//m:StillRegion[@id='region2']/m:Relation")
-    assert (relation.get("type")[-5:], relation.get("target")) == (":left", "#region1")
+    assert relation.get("target") == "#region1"
+    declared = "concat(//m:ClassificationScheme/@uri, ':', //m:Term[m:Name='left of']/@termID)"
+    assert relation.get("type") == find(declared) == "urn:sia:cs:SpatialRelationCS:left"
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from sia_shared.formats.mpeg7.image import (
     region_id,
     time_point,
 )
+from sia_shared.formats.mpeg7.relations import declare_scheme
 
 
 def write(
@@ -48,6 +49,8 @@ def write(
     content = add(document, "Description", xsi_type="ContentEntityType")
     content = add(content, "MultimediaContent", xsi_type="ImageType")
     add_image(content, annotation, vectors, region_vectors)
+    if annotation.relations:
+        declare_scheme(document)
     return fill(document, parts)
 
 

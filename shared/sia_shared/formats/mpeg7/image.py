@@ -6,14 +6,10 @@ from collections.abc import Sequence
 from sia_shared.domain.annotation import Annotation, Box, Metadata, Template
 from sia_shared.domain.vectors import Vectors
 from sia_shared.formats.mpeg7.elements import MPEG7, Element, add
+from sia_shared.formats.mpeg7.relations import relation_type
 from sia_shared.formats.mpeg7.visual import add_descriptors
 from sia_shared.words.iris import escape
 
-SPATIAL_RELATIONS = {
-    "left of": "urn:mpeg:mpeg7:cs:SpatialRelationCS:2001:left",
-    "above": "urn:mpeg:mpeg7:cs:SpatialRelationCS:2001:above",
-    "inside": "urn:mpeg:mpeg7:cs:BaseRelationCS:2001:inside",
-}
 STRUCTURED = {
     "agents": "Who",
     "objects": "WhatObject",
@@ -72,7 +68,7 @@ def _add_regions(
         _add_region(parts, "box", annotation.box, vectors, [])
     for position, region in enumerate(annotation.regions):
         relations = [
-            (SPATIAL_RELATIONS[each.relation], region_id(each.object))
+            (relation_type(each.relation), region_id(each.object))
             for each in annotation.relations
             if each.subject == position
         ]
