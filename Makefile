@@ -23,7 +23,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed
 
 constraints: $(BIN)/uv
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --group readers --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 $(BIN)/uv:
@@ -38,5 +38,5 @@ $(BIN)/uv:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing SIA and the tools that check it"
-	@$(INSTALL) '.[dev]' --quiet --compile-bytecode
+	@$(INSTALL) '.[dev]' --group readers --quiet --compile-bytecode
 	@touch $@ .venv/installed

@@ -32,6 +32,7 @@ def annotate(
     collection: options.Collection = None,
     format: options.Format = "table",
     output: options.Output = None,
+    base: options.Base = None,
     boxes: options.Boxes = None,
     column: options.Column = None,
     regions: Annotated[bool, typer.Option("--regions", help="Find each subject too.")] = False,
@@ -57,7 +58,10 @@ def annotate(
                 yield _with_mask(client, outcome, masks) if masks else outcome
 
         outcomes = client.annotate_many(inputs.photos, collection, regions=regions or bool(masks))
-        failed = outputs.write(follow(outcomes), format, output, mpeg7=lambda a: client.mpeg7(a.id))
+        lookup = client.lookup(collection, base)
+        failed = outputs.write(
+            follow(outcomes), format, output, mpeg7=lambda a: client.mpeg7(a.id), lookup=lookup
+        )
     inputs.remark()
     raise typer.Exit(1 if failed else 0)
 

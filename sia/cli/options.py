@@ -50,6 +50,10 @@ Output = Annotated[
         help=f"A file, or a folder for {_PER_IMAGE}. It may be in a bucket.",
     ),
 ]
+Base = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="For label-studio and jsonld: where the photos' folder is."),
+]
 Boxes = Annotated[
     Path | None, typer.Option(metavar="TABLE", help="Where to look: file, x, y, width, height.")
 ]

@@ -51,6 +51,7 @@ def search(
     ] = None,
     format: options.Format = "table",
     output: options.Output = None,
+    base: options.Base = None,
 ) -> None:
     """Find stored annotations, and write their current answers in any format."""
     from sia import outputs
@@ -76,7 +77,10 @@ def search(
             pages = client.search(terms, collection, order=order, page_size=min(most or 500, 500))
             found = pages
         outcomes = (Outcome(each.file, None, each) for each in islice(found, most))
-        failed = outputs.write(outcomes, format, output, mpeg7=lambda a: client.mpeg7(a.id))
+        lookup = client.lookup(collection, base)
+        failed = outputs.write(
+            outcomes, format, output, mpeg7=lambda a: client.mpeg7(a.id), lookup=lookup
+        )
     raise typer.Exit(1 if failed else 0)
 
 

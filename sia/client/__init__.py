@@ -1,13 +1,13 @@
 """The typed Python client. Every failure is a `SiaError` with a one-line message."""
 
-from sia.client.annotating import Annotating
+from sia.client.exporting import Exporting
 from sia.client.learning import Learning
 from sia.client.operating import Operating
 from sia.client.reviewing import Reviewing
 from sia.client.searching import Searching
 
 
-class Client(Annotating, Learning, Reviewing, Searching, Operating):
+class Client(Exporting, Learning, Reviewing, Searching, Operating):
     """A gateway's API. It can be shared between threads.
 
     `url` and `api_key` default to `SIA_URL` and `SIA_API_KEY`. Where `collection` may be left

@@ -12,6 +12,7 @@ from sia_shared import formats
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
 from sia_shared.formats import jsonl
+from sia_shared.formats.lookup import Lookup
 
 __all__ = ["FORMATS", "write", "write_under"]
 
@@ -24,10 +25,13 @@ def write(
     output: Place | None,
     *,
     mpeg7: Callable[[Annotation], bytes],
+    lookup: Lookup,
 ) -> int:
     """Returns how many failed. `mpeg7` fetches a document, and is called from several threads."""
     if format not in FORMATS:
         raise BadInput(f"no format is called {format!r}; choose from {', '.join(FORMATS)}")
+    if format == "xlsx" and not output and sys.stdout.isatty():
+        raise BadInput("a workbook cannot be shown here; name its file with -o answers.xlsx")
     failures = _Failures()
     annotated = failures.sift(outcomes)
     annotations = (annotation for annotation, _ in annotated)
@@ -42,7 +46,7 @@ def write(
     elif format == "mpeg7":
         write_stream(map(mpeg7, _at_most_one(annotations)), None)
     else:
-        write_stream(formats.render(format, annotations), output)
+        write_stream(formats.render(format, annotations, lookup), output)
     return failures.count
 
 

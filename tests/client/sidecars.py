@@ -6,7 +6,7 @@ from tests.shared.annotations import annotation
 
 
 def write(*outcomes, output=None):
-    return outputs.write(outcomes, "xmp", output, mpeg7=None)
+    return outputs.write(outcomes, "xmp", output, mpeg7=None, lookup=None)
 
 
 def annotate(photo, concept="cat", output=None, **changes):

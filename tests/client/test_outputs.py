@@ -11,7 +11,7 @@ from sia.files import Outcome
 from sia_shared.domain.annotation import Candidate, Explanation, Metadata, Rival
 from sia_shared.errors import BadInput, NotFound
 from sia_shared.formats import mpeg7
-from tests.shared.annotations import TAXONOMY, annotation, labelled_as, region
+from tests.shared.annotations import TAXONOMY, annotation, as_text, labelled_as, lookup, region
 
 FAILED = Outcome("bad.jpg", None, error="not an image")
 
@@ -27,7 +27,7 @@ def fetch(each):
 
 
 def write(outcomes, format, output=None):
-    return outputs.write(outcomes, format, output, mpeg7=fetch)
+    return outputs.write(outcomes, format, output, mpeg7=fetch, lookup=lookup())
 
 
 def tree(root):
@@ -45,7 +45,7 @@ def test_elsewhere_a_failure_goes_to_standard_error_and_the_rest_go_on(format, t
     assert write([FAILED, done(annotation())], format, tmp_path / "out") == 1
     assert capsys.readouterr() == ("", "bad.jpg: not an image\n")
     [written] = tree(tmp_path).values()
-    assert b"cairn" in written
+    assert "cairn" in as_text(written)
 
 
 def test_the_table_reads_plainly(capsys):
@@ -138,7 +138,8 @@ def test_mpeg7_prints_one_document_and_asks_for_a_folder_for_two(capsys):
 def test_mpeg7_of_another_photo_of_the_same_name_replaces_nothing(tmp_path):
     def run(id, fingerprint):
         each = annotation(id=id, metadata=Metadata(width=1, height=1, fingerprint=fingerprint))
-        outputs.write([done(each)], "mpeg7", tmp_path, mpeg7=lambda a: mpeg7.write(a, TAXONOMY, {}))
+        document = mpeg7.write(each, TAXONOMY, {})
+        outputs.write([done(each)], "mpeg7", tmp_path, mpeg7=lambda _: document, lookup=None)
 
     run("first", "aa")
     run("other", "bb")

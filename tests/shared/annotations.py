@@ -1,10 +1,16 @@
 """A small taxonomy and annotations of it, for tests of what reads annotations."""
 
+import io
+import zipfile
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from sia_shared.domain.annotation import Annotation, Metadata, Region
 from sia_shared.domain.taxonomy import Concept, Taxonomy
+from sia_shared.errors import NotFound
+from sia_shared.formats import render
+from sia_shared.formats.legend import legend_of
+from sia_shared.formats.lookup import Lookup
 
 NS = "https://example.org/animals#"
 AWKWARD = ["=1+1", "<b>&", "a|b", "a/b", "50% off", 'say "hi", twice', "[red]x[/]", "柴犬 é"]
@@ -55,3 +61,34 @@ def annotation(name="cairn", file="a/1.jpg", **changes):
 def labelled_as(label, **changes):
     concept = replace(TAXONOMY.resolve(NS + "cat"), label=label, path=("animal", label))
     return annotation("cat", concept=concept, **changes)
+
+
+def lookup(taxonomy=TAXONOMY, masks=None, base=None):
+    """`masks` has PNGs by a drawn region's position, and the foreground under None."""
+
+    def mask(id, region):
+        if region not in (masks or {}):
+            raise NotFound("no mask")
+        return masks[region]
+
+    return Lookup(legend=lambda: legend_of(taxonomy), mask=mask, base=base)
+
+
+def written(format, annotations, taxonomy=TAXONOMY, **more):
+    return b"".join(render(format, annotations, lookup(taxonomy, **more)))
+
+
+def as_text(document):
+    """A document's text, or that of a workbook's first sheet."""
+    if zipfile.is_zipfile(file := io.BytesIO(document)):
+        document = zipfile.ZipFile(file).read("xl/worksheets/sheet1.xml")
+    return document.decode()
+
+
+def taxonomy_with(*concepts):
+    """The animals, and further concepts named 0, 1 and so on, each given by its other fields."""
+    added = (
+        Concept(**{"iri": f"{NS}{n}", "name": str(n), "parents": (NS + "cat",)} | each)
+        for n, each in enumerate(concepts)
+    )
+    return Taxonomy(TAXONOMY.root, TAXONOMY.concepts | {each.iri: each for each in added})

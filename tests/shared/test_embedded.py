@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from sia_shared.domain.annotation import Metadata
-from sia_shared.formats import embedded, render
+from sia_shared.formats import embedded
 from tests.extractor import raws
 from tests.extractor.pictures import scene
-from tests.shared.annotations import annotation
+from tests.shared.annotations import annotation, written
 from tests.shared.photos import edit, photo
 
 WITH_XMP = ["jpg", "png", "webp", "gif", "tif", "heic", "avif", "jp2"]
@@ -74,7 +74,7 @@ def test_xmp_too_long_for_one_jpeg_segment_is_whole(tmp_path):
 
 
 def test_our_keywords_in_a_photo_are_not_a_persons(tmp_path):
-    path = photo(tmp_path / "1.jpg", xmp=b"".join(render("xmp", [annotation()])))
+    path = photo(tmp_path / "1.jpg", xmp=written("xmp", [annotation()]))
     edit(path, "-Subject+=holiday")
     assert said(path.read_bytes()).keywords == (("holiday",),)
 

@@ -6,11 +6,10 @@ from hypothesis import strategies as st
 
 from sia_shared.domain.annotation import Metadata, Template
 from sia_shared.errors import BadInput
-from sia_shared.formats import render
 from sia_shared.formats.xmp import answers
 from sia_shared.formats.xmp.packet import Packet
 from sia_shared.formats.xmp.sidecar import Sidecar
-from tests.shared.annotations import AWKWARD, annotation, labelled_as, region
+from tests.shared.annotations import AWKWARD, annotation, labelled_as, region, written
 from tests.shared.photos import edit, tags
 
 EDITED = b"""<?xml version="1.0" encoding="UTF-8"?>
@@ -94,7 +93,7 @@ def test_a_made_up_root_is_never_written(name, paths, exiftool):
 
 def test_a_download_starts_from_the_keywords_and_caption_stored_with_the_annotation(exiftool):
     said = Metadata(width=1, height=1, keywords=(("Italy", "Rome"),), captions={"x-default": "Us"})
-    tags = exiftool(b"".join(render("xmp", [annotation("cat", metadata=said)])))
+    tags = exiftool(written("xmp", [annotation("cat", metadata=said)]))
     assert (tags["TagsList"], tags["Description"]) == (["Italy/Rome", "animal/cat"], "Us")
 
 
@@ -120,7 +119,7 @@ def test_a_templates_word_that_a_person_removed_stays_out_of_iptcs_field(exiftoo
 
 def test_labels_stay_text_and_one_level_deep(exiftool):
     labels = [*(label.replace("a/b", "c/d") for label in AWKWARD), "bell\x07"]
-    tags = exiftool(b"".join(render("xmp", map(labelled_as, labels))))
+    tags = exiftool(written("xmp", map(labelled_as, labels)))
     assert tags["Subject"] == [*labels[:-1], "bell\ufffd"]
     assert [path.count("|") for path in tags["HierarchicalSubject"]] == [1] * len(labels)
     assert [path.count("/") for path in tags["TagsList"]] == [1] * len(labels)
@@ -154,4 +153,4 @@ def test_a_sidecar_cannot_pull_in_another_file(tmp_path):
 
 def test_one_sidecar_cannot_describe_two_images():
     with pytest.raises(BadInput, match="one image"):
-        render("xmp", [annotation(file="1.jpg"), annotation(file="2.jpg")])
+        written("xmp", [annotation(file="1.jpg"), annotation(file="2.jpg")])

@@ -2,6 +2,7 @@
 
 from sia_shared.formats import FORMATS
 from tests import patterns
+from tests.shared.annotations import as_text
 from tests.shared.photos import edit, lists, tags
 
 
@@ -22,4 +23,4 @@ def test_the_gateway_serves_each_format_that_it_lists(system, stripes):
     for each in listed:
         answer = system.http.get(f"/v1/annotations/{id}", params={"format": each["name"]})
         assert answer.headers["content-type"].startswith(each["media_type"])
-        assert "red" in answer.text
+        assert "red" in as_text(answer.content)

@@ -20,6 +20,7 @@ from sia_gateway.routes import (
     annotating,
     annotations,
     collections,
+    formats,
     jobs,
     keys,
     learning,
@@ -32,7 +33,7 @@ from sia_shared.queue.backend import Backend
 from sia_shared.queue.redis import evicts
 from sia_shared.settings import Settings
 
-ROUTES = (annotating, jobs, annotations, search, review, learning, collections, keys)
+ROUTES = (annotating, jobs, annotations, formats, search, review, learning, collections, keys)
 
 
 def create_app(backend: Backend, samples: Path) -> FastAPI:

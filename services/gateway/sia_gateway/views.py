@@ -30,6 +30,10 @@ class Coco:
     categories: list[dict[str, Any]]
 
 
+Tasks = list[dict[str, Any]]
+"""The answer to `format=label-studio`."""
+
+
 def json(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(msgspec.json.encode(value), status, headers, "application/json")
 

@@ -7,10 +7,12 @@ from tempfile import SpooledTemporaryFile
 
 from sia_shared.domain.annotation import Annotation, ResolvedConcept
 from sia_shared.formats.findings import Placed, findings
+from sia_shared.formats.lookup import Lookup
+from sia_shared.formats.masks import Runs, region_masks
 from sia_shared.formats.numbering import Numbering
 
 
-def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:
+def write(annotations: Iterable[Annotation], lookup: Lookup) -> Iterator[bytes]:
     """Images stream out; their boxes, which COCO lists apart, wait in a temporary file."""
     categories: dict[str, tuple[int, ResolvedConcept]] = {}
     box_ids = count(1)
@@ -21,16 +23,22 @@ def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:
             key = repr((image, annotation.metadata.fingerprint))
             if images.add(key):
                 yield _item(images[key], image)
+            masks = region_masks(annotation, lookup.mask)
             for placed, concept in _objects(annotation):
                 category, _ = categories.setdefault(concept.iri, (len(categories) + 1, concept))
                 links = {"image_id": images[key], "category_id": category}
-                boxes.write(_item(next(box_ids), links | _box(annotation, placed)))
+                box = _box(annotation, placed, masks.get(placed.region))
+                boxes.write(_item(next(box_ids), links | box))
         yield b'],\n"annotations": ['
         boxes.seek(0)
         yield from iter(lambda: boxes.read(1 << 16), b"")
     yield b'],\n"categories": ['
+    names = lookup.legend().names
+    taken = set(names.values())
     for number, concept in categories.values():
-        yield _item(number, _category(concept))
+        name = names.get(concept.iri) or _unlisted_name(concept, taken)
+        parent = concept.path[-2] if len(concept.path) > 1 else ""
+        yield _item(number, {"name": name, "supercategory": parent, "iri": concept.iri})
     yield b"]}\n"
 
 
@@ -53,11 +61,13 @@ def _image(annotation: Annotation) -> dict[str, object]:
     }
 
 
-def _box(annotation: Annotation, placed: Placed) -> dict[str, object]:
-    box = placed.box or (0, 0, annotation.metadata.width, annotation.metadata.height)
+def _box(annotation: Annotation, placed: Placed, mask: Runs | None) -> dict[str, object]:
+    width, height = annotation.metadata.width, annotation.metadata.height
+    box = placed.box or (0, 0, width, height)
     return {
         "bbox": box,
-        "area": box[2] * box[3],
+        "segmentation": {"size": (height, width), "counts": mask.counts} if mask else [],
+        "area": mask.area if mask else box[2] * box[3],
         "iscrowd": 0,
         "score": placed.finding.confidence,
         "attributes": {
@@ -69,9 +79,11 @@ def _box(annotation: Annotation, placed: Placed) -> dict[str, object]:
     }
 
 
-def _category(concept: ResolvedConcept) -> dict[str, object]:
-    parent = concept.path[-2] if len(concept.path) > 1 else ""
-    return {"name": concept.label, "supercategory": parent, "iri": concept.iri}
+def _unlisted_name(concept: ResolvedConcept, taken: set[str]) -> str:
+    """A name for a retired concept. CVAT refuses a file in which two categories have one name."""
+    name = f"{concept.label} ({concept.iri})" if concept.label in taken else concept.label
+    taken.add(name)
+    return name
 
 
 def _item(number: int, fields: dict[str, object]) -> bytes:

@@ -1,75 +1,39 @@
-"""CSV for spreadsheets: a row for each annotation, and one for each of its regions."""
+"""CSV for spreadsheets and scripts."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Sequence
 
-from sia_shared.domain.annotation import Annotation, Template
-from sia_shared.formats.findings import Placed, findings
-
-COLUMNS = (
-    *("file", "verdict", "concept", "confidence", "source"),
-    *("name", "iri", "path", "definition", "properties"),
-    *("page", "region", "x", "y", "width", "height"),
-    *("date", "photographer", "collection", "revision", "id"),
-    *("latitude", "longitude"),
-    *(field.name for field in fields(Template)),
-    *("basis", "reason", "rival"),
-)
+from sia_shared.domain.annotation import Annotation
+from sia_shared.formats.legend import Legend
+from sia_shared.formats.lookup import Lookup
+from sia_shared.formats.rows import columns, rows
 
 
-def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:
-    yield _line(COLUMNS)
+def write(annotations: Iterable[Annotation], lookup: Lookup) -> Iterator[bytes]:
+    header = headings(lookup.legend())
+    yield line(header)
+    yield from lines(annotations, header)
+
+
+def headings(legend: Legend) -> tuple[str, ...]:
+    """The collection's columns, as the first line spells them."""
+    return tuple(map(_inert, columns(legend)))
+
+
+def lines(annotations: Iterable[Annotation], header: Sequence[str]) -> Iterator[bytes]:
+    """Each annotation's rows under any header, such as that of a file to be appended to."""
     for annotation in annotations:
-        for placed in findings(annotation):
-            row = _row(annotation, placed)
-            yield _line(row.get(column) for column in COLUMNS)
+        spelt = ({_inert(name): cell for name, cell in row.items()} for row in rows(annotation))
+        yield b"".join(line(map(row.get, header)) for row in spelt)
 
 
-def _row(annotation: Annotation, placed: Placed) -> dict[str, object]:
-    row: dict[str, object] = {
-        "file": annotation.file,
-        "verdict": placed.finding.verdict,
-        "source": placed.finding.source,
-        "page": annotation.metadata.page,
-        "region": placed.region or None,
-        "date": annotation.metadata.date,
-        "photographer": annotation.metadata.photographer,
-        "collection": annotation.collection,
-        "revision": annotation.revision,
-        "id": annotation.id,
-        **placed.finding.grounds,
-    }
-    if (rival := annotation.explanation.rival) and not placed.region:
-        row["rival"] = rival.label
-    if gps := annotation.metadata.gps:
-        row["latitude"], row["longitude"] = gps
-    if annotation.template and not placed.region:
-        row.update({field: "; ".join(words) for field, words in vars(annotation.template).items()})
-    if placed.box:
-        row.update(zip(("x", "y", "width", "height"), placed.box, strict=True))
-    if concept := placed.finding.concept:
-        row.update(
-            concept=concept.label,
-            confidence=round(placed.finding.confidence, 4),
-            name=concept.name,
-            iri=concept.iri,
-            path=" > ".join(concept.path),
-            definition=concept.definition,
-            properties="; ".join(f"{k}: {', '.join(v)}" for k, v in concept.properties.items()),
-        )
-    return row
-
-
-def _line(cells: Iterable[object]) -> bytes:
+def line(cells: Iterable[object]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerow(map(_inert, cells))
+    csv.writer(text).writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue().encode()
 
 
-def _inert(cell: object) -> object:
+def _inert(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{cell}"
-    return cell
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from sia_shared.domain.annotation import Annotation
+from sia_shared.formats.lookup import Lookup
 
 
-def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:
+def write(annotations: Iterable[Annotation], lookup: Lookup) -> Iterator[bytes]:
     return map(line, annotations)
 
 

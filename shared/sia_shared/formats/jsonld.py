@@ -1,14 +1,13 @@
 """W3C Web Annotation: one page, with an item for each annotation and each of its regions."""
 
-import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC
-from urllib.parse import quote
 
 from msgspec.json import encode
 
 from sia_shared.domain.annotation import Annotation, ResolvedConcept
 from sia_shared.formats.findings import Placed, findings
+from sia_shared.formats.lookup import Lookup
 
 # The standard's terms, spelt out so that a reader has no context to fetch.
 CONTEXT = {
@@ -45,17 +44,20 @@ CONTEXT = {
 CREATORS = {"machine": {"type": "Software", "name": "SIA"}, "person": {"type": "Person"}}
 
 
-def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:
+def write(annotations: Iterable[Annotation], lookup: Lookup) -> Iterator[bytes]:
     yield b'{"@context":' + encode(CONTEXT) + b',\n"type":"AnnotationPage","items":['
     separator = b"\n"
     for annotation in annotations:
+        # Two photos may share a name, and would then be one resource.
+        picture = annotation.metadata.fingerprint or annotation.id
+        source = lookup.address(annotation.file, f"urn:sia:image:{picture}")
         for placed in findings(annotation):
-            yield separator + encode(_item(annotation, placed))
+            yield separator + encode(_item(annotation, placed, source))
             separator = b",\n"
     yield b"]}\n"
 
 
-def _item(annotation: Annotation, placed: Placed) -> dict[str, object]:
+def _item(annotation: Annotation, placed: Placed, source: str) -> dict[str, object]:
     finding = placed.finding
     fragment = f"#region-{placed.region}" if placed.region else ""
     item: dict[str, object] = {
@@ -64,7 +66,7 @@ def _item(annotation: Annotation, placed: Placed) -> dict[str, object]:
         "motivation": "classifying",
         "creator": CREATORS[finding.source],
         "created": f"{annotation.created.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "target": _target(annotation.file, placed),
+        "target": _target(source, placed),
         "sia:file": annotation.file,
         "sia:page": annotation.metadata.page,
         "sia:verdict": finding.verdict,
@@ -78,9 +80,7 @@ def _item(annotation: Annotation, placed: Placed) -> dict[str, object]:
     return item
 
 
-def _target(file: str, placed: Placed) -> object:
-    is_address = re.match(r"(https?|s3|file)://", file)
-    source = quote(file, safe="%/:?#&=@+,;" if is_address else "/")
+def _target(source: str, placed: Placed) -> object:
     if not placed.box:
         return source
     selector = {

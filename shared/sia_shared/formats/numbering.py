@@ -1,6 +1,8 @@
 """Remembers which names have been met, in flat memory however many there are."""
 
 import sqlite3
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Self
 
 
@@ -24,6 +26,24 @@ class Numbering:
     def __getitem__(self, name: str) -> int:
         found = self._db.execute("SELECT rowid FROM names WHERE name = ?", _key(name))
         return int(found.fetchone()[0])
+
+
+class Grouping(Numbering):
+    """Gathers pieces by name, however far apart they arrive."""
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        self._db.execute("CREATE TABLE pieces (number INTEGER, piece BLOB)")
+        return self
+
+    def put(self, name: str, piece: bytes) -> None:
+        self.add(name)
+        self._db.execute("INSERT INTO pieces VALUES (?, ?)", (self[name], piece))
+
+    def groups(self) -> Iterator[list[bytes]]:
+        """Each name's pieces, in order of first sight."""
+        rows = self._db.execute("SELECT number, piece FROM pieces ORDER BY number, rowid")
+        return ([piece for _, piece in group] for _, group in groupby(rows, lambda row: row[0]))
 
 
 def _key(name: str) -> tuple[bytes]:

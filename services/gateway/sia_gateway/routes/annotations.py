@@ -1,6 +1,8 @@
 """Reading and deleting one annotation."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Literal
 
 import msgspec
@@ -8,6 +10,7 @@ from fastapi import Query, Response
 
 from sia_gateway import views
 from sia_gateway.call import Anyone, Call, Id, Seen, router
+from sia_gateway.routes.formats import legend_for
 from sia_gateway.routes.jobs import download
 from sia_shared import formats
 from sia_shared.domain.annotation import Annotation
@@ -15,6 +18,7 @@ from sia_shared.domain.present import present
 from sia_shared.domain.records import Image, Part, Record
 from sia_shared.domain.vectors import unpack
 from sia_shared.errors import NotFound
+from sia_shared.formats.lookup import Lookup
 from sia_shared.formats.mpeg7 import write as write_mpeg7
 from sia_shared.store.editing import check_version
 from sia_shared.store.jobs import new_job
@@ -26,16 +30,15 @@ Size = Literal["thumbnail", "large"]
 SIDES: dict[Size, int] = {"thumbnail": 320, "large": 1024}
 RegionNumber = Annotated[int | None, Query(ge=0, description="A position in `regions`")]
 FormatName = Literal[*formats.FORMATS]  # type: ignore[valid-type]
+Base = Annotated[
+    str | None, Query(description="For `label-studio` and `jsonld`: where the photos' folder is")
+]
 
 
-@routes.get("/formats")
-def list_formats(call: Anyone) -> list[formats.Format]:
-    """The formats that `format=` takes. A search takes those that are not `per_image`."""
-    return list(formats.FORMATS.values())
-
-
-@routes.get("/annotations/{id}", response_model=Annotation | views.Coco)
-def annotation(call: Anyone, id: Id, format: FormatName | None = None) -> Response:
+@routes.get("/annotations/{id}", response_model=Annotation | views.Coco | views.Tasks)
+def annotation(
+    call: Anyone, id: Id, format: FormatName | None = None, base: Base = None
+) -> Response:
     """The annotation, as JSON or in another format."""
     if format == "mpeg7":
         return mpeg7(call, id)
@@ -43,7 +46,7 @@ def annotation(call: Anyone, id: Id, format: FormatName | None = None) -> Respon
     shown = present(record, call.taxonomy(record.collection))
     if format is None:
         return views.json(shown, headers=views.tagged(record.version))
-    return views.stream(formats.render(format, [shown]), formats.FORMATS[format].media_type)
+    return as_document(call, record.collection, [shown], format, base)
 
 
 @routes.get("/annotations/{id}/mpeg7", response_class=Response)
@@ -65,9 +68,7 @@ def preview(call: Anyone, id: Id, size: Size = "large") -> Response:
 @routes.get("/annotations/{id}/mask", response_class=Response)
 def mask(call: Anyone, id: Id, region: RegionNumber = None) -> Response:
     """The foreground that `regions=true` found, or a drawn region's mask, as a full-size PNG."""
-    if blob := part_of(call.record(id), region).mask:
-        return Response(call.store.read(blob), media_type="image/png")
-    raise NotFound("only an image annotated with regions, or a drawn region, has a mask")
+    return Response(_read_mask(call, id, region), media_type="image/png")
 
 
 @routes.delete("/annotations/{id}", status_code=204)
@@ -79,6 +80,22 @@ def delete(call: Anyone, id: Id, seen: Seen) -> None:
         locked = store.collections.lock(transaction, collection.id)
         check_version(call.record(id), seen)
         store.annotations.delete(transaction, locked, [id])
+
+
+def as_document(
+    call: Call, collection: str, annotations: Iterable[Annotation], format: str, base: str | None
+) -> Response:
+    """A collection's annotations in one of the formats, sent as they are written."""
+    legend = partial(legend_for, call, collection)
+    lookup = Lookup(legend=legend, mask=partial(_read_mask, call), base=base)
+    pieces = formats.render(format, annotations, lookup)
+    return views.stream(pieces, formats.FORMATS[format].media_type)
+
+
+def _read_mask(call: Call, id: str, region: int | None) -> bytes:
+    if blob := part_of(call.record(id), region).mask:
+        return call.store.read(blob)
+    raise NotFound("only an image annotated with regions, or a drawn region, has a mask")
 
 
 def part_of(record: Record, region: int | None) -> Part:

@@ -9,6 +9,7 @@ from fastapi import Query, Response
 from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ImagesBody
 from sia_gateway.call import JOB, Anyone, Call, Curator, Name, router
+from sia_gateway.routes.annotations import Base, as_document
 from sia_shared import formats
 from sia_shared.domain.descriptors import how_to_get_names, knows_names
 from sia_shared.domain.records import Image
@@ -30,7 +31,7 @@ Ids = Annotated[list[str], Query(max_length=100, description="Annotation ids")]
 FormatName = Literal[*formats.COMBINED]  # type: ignore[valid-type]
 
 
-@routes.get("/collections/{name}/annotations", response_model=Page | views.Coco)
+@routes.get("/collections/{name}/annotations", response_model=Page | views.Coco | views.Tasks)
 def search(
     call: Anyone,
     name: Name,
@@ -40,6 +41,7 @@ def search(
     after: str | None = None,
     limit: PageSize = 50,
     format: FormatName | None = None,
+    base: Base = None,
 ) -> Response:
     """A page of the annotations that match. With `format`, all of them as one document.
 
@@ -53,7 +55,7 @@ def search(
         pages = store.search.pages(collection, query, order=order, after=after, owner=call.owner)
         first = next(pages, [])  # so that a bad cursor is an error, not a broken download
         found = (each for ids in chain([first], pages) for each in store.presented(ids).values())
-        return views.stream(formats.render(format, found), formats.FORMATS[format].media_type)
+        return as_document(call, name, found, format, base)
     page = store.search.page(
         collection, query, order=order, after=after, owner=call.owner, limit=limit, total=not after
     )

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput
+from sia_shared.formats.lookup import Lookup
 from sia_shared.formats.xmp import answers, merge
 from sia_shared.formats.xmp.packet import Packet
 from sia_shared.formats.xmp.sidecar import Sidecar
 
 
-def write(annotations: Iterable[Annotation]) -> Iterator[bytes]:
+def write(annotations: Iterable[Annotation], lookup: Lookup) -> Iterator[bytes]:
     """Write a new sidecar for annotations of one image, with the image's own keywords."""
     of_one: list[Annotation] = []
     for each in annotations:
