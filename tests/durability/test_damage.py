@@ -12,7 +12,7 @@ from sia_shared.settings import MB
 from sia_shared.store import schema
 from tests import patterns
 from tests.durability.conftest import KEY
-from tests.harness import eventually, run_sia
+from tests.harness import eventually, run_sia, succeeds
 
 
 def status(parts):
@@ -20,16 +20,20 @@ def status(parts):
 
 
 @contextmanager
-def moved_away(path):
+def blocked(path):
+    """Puts a file in a folder's place. A missing folder is made again by any worker that starts."""
     path.replace(away := path.with_name("away"))
+    while not succeeds(lambda: path.write_text("in the way"), IsADirectoryError):
+        path.rmdir()
     try:
         yield
     finally:
+        path.unlink()
         away.replace(path)
 
 
 def test_a_blob_store_that_cannot_be_written_shows_in_readiness_and_status(parts):
-    with moved_away(parts.folder / "blobs" / "incoming"):
+    with blocked(parts.folder / "blobs" / "incoming"):
         for response in (parts.post("lost", patterns.photo("red", 777)), parts.http.get("/readyz")):
             assert response.status_code == 503
             assert "blob store cannot be written" in response.json()["detail"]
