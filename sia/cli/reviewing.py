@@ -92,15 +92,24 @@ def correct(
     reject: Annotated[bool, typer.Option("--reject", help="It is not that concept.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take feedback back.")] = False,
     region: Annotated[int | None, typer.Option(min=1, help="Counted from 1.")] = None,
+    facet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default the concept's, or the first.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Confirm every label.")] = False,
 ) -> None:
-    """Confirm, correct or reject an answer. The collection learns from it at once."""
+    """Confirm, correct, add or reject a label. The collection learns from it at once."""
+    if every and (concept or facet or reject or undo):
+        raise BadInput("--all confirms every label, so it takes no concept, facet, reject or undo")
     position = region - 1 if region else None
     with options.connect() as client:
         id = _id(client, image, collection)
         if undo:
-            _show(client.undo(id, concept, region=position))
+            _show(client.undo(id, concept, region=position, facet=facet))
         else:
-            _show(client.feedback(id, concept, relevant=not reject, region=position))
+            said = client.feedback(
+                id, concept, relevant=not reject, region=position, facet=facet, all=every
+            )
+            _show(said)
 
 
 @commands.command(rich_help_panel=PANEL)

@@ -22,16 +22,27 @@ class Reviewing(Base):
         *,
         relevant: bool = True,
         region: int | None = None,
+        facet: str | None = None,
+        all: bool = False,
     ) -> Annotation:
-        """Confirm or reject a concept, by default the one answered. Later uploads see it."""
-        said = Feedback(concept=concept, relevant=relevant, region=region)
+        """Confirm, add or reject one label, or confirm `all`. Later uploads see it.
+
+        The label is `concept`, by default the best one of `facet` or of the first facet.
+        """
+        said = Feedback(concept=concept, relevant=relevant, region=region, facet=facet, all=all)
         return self._edit("POST", id, "feedback", json=said)
 
     def undo(
-        self, id: Target, concept: str | None = None, *, region: int | None = None
+        self,
+        id: Target,
+        concept: str | None = None,
+        *,
+        region: int | None = None,
+        facet: str | None = None,
     ) -> Annotation:
-        """Take back what was said of a concept, or by default all feedback."""
-        return self._edit("DELETE", id, "feedback", params={"concept": concept, "region": region})
+        """Take back what was said of a concept, of a facet, or by default all feedback."""
+        params = {"concept": concept, "region": region, "facet": facet}
+        return self._edit("DELETE", id, "feedback", params=params)
 
     def draw(
         self,

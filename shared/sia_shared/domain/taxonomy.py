@@ -169,7 +169,9 @@ class Taxonomy(Struct, frozen=True, dict=True, omit_defaults=True):
             return found[0]
         if found:
             choices = "; ".join(f"{' > '.join(self.resolve(iri).path)} ({iri})" for iri in found)
-            raise BadInput(f"{name!r} could be several concepts; give the IRI: {choices}")
+            apart = len(set(map(self.facet_of, found))) == len(found)
+            which = "the facet or the IRI" if apart else "the IRI"
+            raise BadInput(f"{name!r} could be several concepts; give {which}: {choices}")
         near = ", ".join(self.concepts[iri].label for iri in self.nearest(name))
         raise BadInput(f"no concept is called {name!r}" + (f"; nearest: {near}" if near else ""))
 

@@ -4,6 +4,7 @@ import calendar
 import dataclasses
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from typing import get_args
@@ -12,7 +13,17 @@ from sia_shared.domain.annotation import Source, Template, Verdict
 from sia_shared.domain.names import near_spellings
 from sia_shared.domain.taxonomy import Taxonomy, fold
 from sia_shared.errors import BadInput
-from sia_shared.query.terms import Added, Having, Query, Showing, Taken, Written, day_number, folded
+from sia_shared.query.terms import (
+    Added,
+    AnyOf,
+    Having,
+    Query,
+    Showing,
+    Taken,
+    Written,
+    day_number,
+    folded,
+)
 
 Field = Callable[[str], Query]
 """From a value to its query. Raises `BadInput` for a value that the field cannot have."""
@@ -23,6 +34,17 @@ NEVER = 86_400 * 10**13
 
 
 def field(name: str, taxonomy: Taxonomy) -> Field:
+    """A facet, a built-in field or a property. A facet's name may be one of the others' too."""
+    facet = next((each for each in taxonomy.declared if fold(each.name) == fold(name)), None)
+    if facet is None:
+        return _other_field(name, taxonomy)
+    meanings: list[Field] = [partial(_label, taxonomy.within(facet))]
+    with suppress(BadInput):
+        meanings.append(_other_field(name, taxonomy))
+    return partial(_either, meanings)
+
+
+def _other_field(name: str, taxonomy: Taxonomy) -> Field:
     """A built-in field or else a property, whose `has` may be left out or added."""
     fields: dict[str, Field] = {
         "concept": partial(concept, taxonomy),
@@ -41,7 +63,8 @@ def field(name: str, taxonomy: Taxonomy) -> Field:
     for spelling in (key, f"has{key}", key.removeprefix("has")):
         if names := [each for each in properties if fold(each) == spelling]:
             return partial(_property, taxonomy, names)
-    raise BadInput("no field or property has this name" + _hint(name, [*fields, *properties]))
+    known = [*(facet.name for facet in taxonomy.declared), *fields, *properties]
+    raise BadInput("no field or property has this name" + _hint(name, known))
 
 
 def concept(taxonomy: Taxonomy, name: str) -> Query:
@@ -56,6 +79,28 @@ def concept(taxonomy: Taxonomy, name: str) -> Query:
     iris = {iri for top in tops for iri in taxonomy.descendants(top)}
     replaced = [each.iri for each in taxonomy.concepts.values() if each.replaced_by]
     return Showing(frozenset(iris).union(i for i in replaced if taxonomy.current(i) in iris))
+
+
+def _label(branch: Taxonomy, value: str) -> Query:
+    """A concept of one facet, else a verdict of that facet, or with `*` any of its concepts."""
+    if value == "*":
+        return Showing(frozenset(branch.concepts))
+    if value.lower() in get_args(Verdict) and not branch.named(value):
+        return Showing(frozenset(branch.concepts), value.lower())
+    return concept(branch, value)
+
+
+def _either(meanings: list[Field], value: str) -> Query:
+    """Whatever the value can mean. If that is nothing, the first meaning says why."""
+    queries, errors = [], []
+    for meaning in meanings:
+        try:
+            queries.append(meaning(value))
+        except BadInput as error:
+            errors.append(error)
+    if not queries:
+        raise errors[0]
+    return AnyOf(tuple(queries)) if len(queries) > 1 else queries[0]
 
 
 def _property(taxonomy: Taxonomy, names: list[str], value: str) -> Query:

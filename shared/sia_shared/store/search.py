@@ -126,11 +126,13 @@ class _Plan:
         parts = list(conjuncts(query))
         self._rest = [part for part in parts if not is_tallied(part)]
         wanted = sa.and_(seen_by(collection, owner), *map(on_tallies, filter(is_tallied, parts)))
-        counts = sa.select(tallies.c.id, tallies.c.images, sa.case((wanted, 1), else_=0))
-        rows = database.rows(counts.where(seen_by(collection, None)))
-        chosen = {id: count for id, count, matches in rows if matches}
-        self._tallies = list(chosen) if len(chosen) < len(rows) else None
-        matching, everything = sum(chosen.values()), sum(row.images for row in rows)
+        total = sa.select(sa.func.sum(tallies.c.images)).where(seen_by(collection, None))
+        matching = everything = int(database.value(total) or 0)
+        self._tallies: list[int] | None = None
+        if owner is not None or len(self._rest) < len(parts):
+            chosen = database.rows(sa.select(tallies.c.id, tallies.c.images).where(wanted))
+            matching = sum(count for _, count in chosen)
+            self._tallies = [id for id, _ in chosen] if matching < everything else None
         self._by_tally = bool(self._tallies) and (not self._rest or matching < RARE * everything)
         self.tallied = None if self._rest and matching else matching
         """The number of matches, if the tallies or the counts by day give it."""
