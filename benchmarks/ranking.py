@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sia_ranker.answering.model import Model
 from sia_ranker.exploring.discover import discover
+from sia_ranker.facets.fit import fit_facets
+from sia_ranker.facets.model import CollectionModel
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import Names
@@ -32,12 +33,12 @@ def rank(concepts, each, folder):
     sizes = {f"c{n}": each for n in range(concepts)}
     examples, taxonomy = made_up.examples(sizes, views=3), made_up.taxonomy(sizes)
     queries = [made_up.image(f"c{n % concepts}", n) for n in range(QUERIES)]
-    (model, _), fitting = timed(fit, examples, taxonomy, Tuning())
+    model, fitting = timed(fit_facets, examples, taxonomy, Tuning(), {})
     model.save(path := Path(folder) / f"{concepts}x{each}")
-    model = Model.load(path)
-    model.answer(queries[:1], taxonomy)
-    _, answering = timed(model.answer, queries, taxonomy)
-    _, amending = timed(model.amended, [Example("new", "c1", queries[0])], [])
+    model = CollectionModel.load(path)
+    model.answers(queries[:1], taxonomy)
+    _, answering = timed(model.answers, queries, taxonomy)
+    _, amending = timed(model.amended, [Example("new", "c1", queries[0])], [], taxonomy)
     print(
         f"| {concepts} x {each} | {fitting:.1f} s | {answering / QUERIES * 1000:.2f} ms"
         f" | {amending * 1000:.0f} ms | {path.stat().st_size / 1e6:.0f} MB |"

@@ -19,17 +19,25 @@ def learned(
     name = collection.name
     if found.vocabulary:
         _vocabulary(found.vocabulary)
-    if found.fit:
-        _fit(name, found.fit, told_apart({node.iri: node for node in nodes}))
-        if workings and found.fit.examples:
-            _workings(found.fit)
+    labels = told_apart({node.iri: node for node in nodes})
+    reports = found.facets if len(found.facets) > 1 else {name: found.fit}
+    if answering := any(reports.values()):
+        for place, (title, fit) in enumerate(reports.items()):
+            if len(reports) > 1:
+                say("\n" * bool(place) + f"Facet {title}")
+            if fit is None:
+                say(f"{title} has neither examples nor usable names yet, so it answers unknown.")
+                continue
+            _fit(title, fit, labels)
+            if workings and fit.examples:
+                _workings(fit)
     else:
         count = found.vocabulary.concepts if found.vocabulary else len(nodes)
         say(f"{name} has {count} concepts and no examples yet.")
         if not knows_names(collection.profile):
             say(f"To answer from names alone: {how_to_get_names(name, collection.profile)}")
     if found.encoding:
-        meanwhile = "it answers from what it has" if found.fit else "uploads wait"
+        meanwhile = "it answers from what it has" if answering else "uploads wait"
         say(f"Its names are still being encoded, and {meanwhile}. `sia status` shows how far.")
 
 

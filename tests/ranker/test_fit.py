@@ -18,15 +18,6 @@ SIZES = dict.fromkeys("abcde", 6)
 TAXONOMY = taxonomy(SIZES)
 
 
-def test_the_order_of_the_examples_does_not_matter(tmp_path):
-    shown = examples(SIZES, views=2)
-    (first, report), (second, again) = (fit(e, TAXONOMY, Tuning()) for e in (shown, shown[::-1]))
-    first.save(tmp_path / "first")
-    second.save(tmp_path / "second")
-    assert report == again
-    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
-
-
 @pytest.mark.parametrize("apt", ["vit", "csd"])
 def test_the_weight_goes_to_the_one_descriptor_that_tells_concepts_apart(apt):
     model, report = fit(examples(SIZES, telling=[apt]), TAXONOMY, Tuning())

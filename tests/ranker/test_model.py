@@ -5,11 +5,9 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from sia_ranker.answering.model import Model, Outdated
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
 from sia_shared.domain.answer import Answer
-from sia_shared.domain.descriptors import DESCRIPTORS
 from sia_shared.domain.taxonomy import COLLECTIONS
 from sia_shared.wire.reports import Tuning
 from tests.ranker.made_up import examples, image, taxonomy
@@ -161,20 +159,6 @@ def test_feature_weights_follow_feedback(model):
     weighted = replace(model, metric=replace(model.metric, subspaces=True))
     taught = weighted.amended(examples({"horse": 6}), [])
     assert [a.votes[0].concept for a in taught.answer(QUERIES, TAXONOMY)][::6] == ["cairn", "horse"]
-
-
-def test_a_saved_model_answers_the_same_from_a_mapped_file(model, tmp_path):
-    model.save(tmp_path / "model")
-    loaded = Model.load(tmp_path / "model")
-    assert loaded.answer(QUERIES, TAXONOMY) == model.answer(QUERIES, TAXONOMY)
-    assert not loaded.index.examples.rows["vit"].flags.writeable
-
-
-def test_a_model_of_another_fingerprint_is_outdated(model, tmp_path, monkeypatch):
-    model.save(tmp_path / "model")
-    monkeypatch.setitem(DESCRIPTORS, "vit", replace(DESCRIPTORS["vit"], recipe="newer"))
-    with pytest.raises(Outdated):
-        Model.load(tmp_path / "model")
 
 
 def test_answering_and_searching_import_no_heavy_library():

@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sia_ranker.answering.model import Model
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, READ_WHOLE, Names, fits
@@ -160,14 +159,6 @@ def test_the_first_look_settles_nothing_while_a_concept_has_only_a_name():
     model, report = fit(examples(SIX), known, BALANCED, names(known))
     assert model.doubts(image("pug", noise=0.3), known)
     assert report.second_looks == 1
-
-
-def test_a_saved_model_given_its_names_answers_the_same(taught, tmp_path):
-    taught.save(tmp_path / "model")
-    loaded = Model.load(tmp_path / "model")
-    queries = [image(look) for look in (*PETS, "pug+boxer", "horse")]
-    assert not loaded.names.concepts
-    assert loaded.with_names(taught.names).answer(queries, KNOWN) == taught.answer(queries, KNOWN)
 
 
 def test_a_rival_that_reads_like_a_concept_is_dropped():

@@ -23,7 +23,7 @@ SERIAL_BITS = 40
 TAXONOMIES_KEPT = 16
 
 Standing = Literal["live", "being imported", "being deleted"]
-Document = Literal["vocabulary", "taxonomy", "learned", "wordings"]
+Document = Literal["vocabulary", "taxonomy", "learned"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -144,13 +144,15 @@ class Collection:
 
 @dataclass(frozen=True, kw_only=True)
 class Learned:
-    """What the last fit found. `fit` is null while a collection has nothing to answer from.
+    """What the last fit found. `facets` has each facet's report, and `fit` is the first one's.
 
+    A report is null while its facet has nothing to answer from.
     `encoding` is the job that goes on encoding a large vocabulary's names, and then fits again.
     """
 
     vocabulary: VocabularyReport | None = None
     fit: FitReport | None = None
+    facets: dict[str, FitReport | None] = field(default_factory=dict)
     encoding: str | None = None
 
 

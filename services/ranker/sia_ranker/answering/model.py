@@ -1,17 +1,14 @@
-"""What was learned from a collection's examples and names, and how it answers an image."""
+"""What was learned from a facet's examples and names, and how it answers an image."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
-from sia_ranker.answering import snapshot
 from sia_ranker.answering.calibration import Calibration
 from sia_ranker.answering.chances import Outsiders
 from sia_ranker.answering.hierarchy import Hierarchy
 from sia_ranker.answering.judge import Judge, as_rival
-from sia_ranker.answering.snapshot import Outdated
 from sia_ranker.index.examples import Example
 from sia_ranker.index.index import Index
 from sia_ranker.index.metric import Metric
@@ -19,14 +16,10 @@ from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.space.features import features, plain
 from sia_shared.domain.annotation import Rival
 from sia_shared.domain.answer import Answer
-from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, Profile, is_own
+from sia_shared.domain.descriptors import NAMING, Profile
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import Vectors
 
-__all__ = ["FirstLook", "Model", "Outdated"]
-
-LAYOUT = 2
-"""Raise it whenever a snapshot's fields, or their meaning, change."""
 PROPOSED = 0.3
 """The probability from which a name is proposed for a group of images."""
 
@@ -40,31 +33,17 @@ class FirstLook:
     least_sureness: float
 
 
-@dataclass(frozen=True)
-class _Saved:
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The model of a facet that takes one answer. `descriptors` are those that an example needs."""
+
     profile: Profile
     descriptors: tuple[str, ...]
     index: Index
     metric: Metric
     calibration: Calibration
     first: FirstLook | None
-
-
-@dataclass(frozen=True, eq=False)
-class Model(_Saved):
-    """`descriptors` are those that an example needs. `names` are not saved with the rest."""
-
     names: Names = NO_NAMES
-
-    def save(self, path: Path) -> None:
-        """Write to a new path: a model loaded from this one goes on reading it."""
-        saved = _Saved(*(getattr(self, name) for name in _Saved.__dataclass_fields__))
-        snapshot.write(path, _version(self.descriptors), saved)
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        """Raises `Outdated` if the layout or a descriptor has changed since it was saved."""
-        return cls(**vars(snapshot.read(path, _is_current, _Saved)))
 
     def with_names(self, names: Names) -> Self:
         return replace(self, names=names)
@@ -85,10 +64,6 @@ class Model(_Saved):
         """
         judge = self._judge(taxonomy)
         return [self._settled(query, taxonomy) or judge.answer(query)[0] for query in queries]
-
-    def answers(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[tuple[Answer, ...]]:
-        """Each image's answers, one for each facet."""
-        return [(answer,) for answer in self.answer(queries, taxonomy)]
 
     def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
         """The name without examples that fits a group of images, if one stands out."""
@@ -121,12 +96,3 @@ class Model(_Saved):
     @cached_property
     def _latest(self) -> list[Judge]:
         return []
-
-
-def _version(descriptors: Sequence[str]) -> str:
-    return " ".join(["sia", str(LAYOUT), *(DESCRIPTORS[name].fingerprint for name in descriptors)])
-
-
-def _is_current(version: str) -> bool:
-    names = [fingerprint.partition("/")[0] for fingerprint in version.split()[2:]]
-    return version == _version([name for name in names if name in DESCRIPTORS or is_own(name)])

@@ -6,6 +6,7 @@ from itertools import chain, islice
 import msgspec
 import numpy as np
 
+from sia_ranker.answering.model import Model
 from sia_ranker.evaluation.evaluate import evaluate
 from sia_ranker.exploring.discover import discover
 from sia_ranker.jobs.fitting import fit_collection
@@ -42,9 +43,10 @@ def evaluate_collection(
         model = models.of(step)
     except Pending:
         return later(message, step)
-    if model is None:
+    taxonomy, facet = step.taxonomy, step.taxonomy.facets[0]
+    if not isinstance(first := model and model.of(facet.name), Model):
         raise Conflict(f"{step.collection.name} has neither examples nor names to evaluate")
-    taxonomy, names = step.taxonomy, model.descriptors
+    names = first.descriptors
     jobs = step.store.jobs.read([trial.job for trial in message.trials])
     queries = []
     for trial, job in zip(message.trials, jobs, strict=True):
@@ -53,7 +55,10 @@ def evaluate_collection(
         queries.append((vectors, _truth(trial.concept, taxonomy)))
     stored = step.store.examples.all(step.collection)
     examples = [each for _, each in placed(step, stored, taxonomy) if covers(each.vectors, names)]
-    return Done(evaluate(model, examples, queries, taxonomy, experiments=message.experiments))
+    branch, experiments = taxonomy.within(facet), message.experiments
+    own = [(image, truth if truth in branch.concepts else None) for image, truth in queries]
+    examples = [each for each in examples if each.concept in branch.concepts]
+    return Done(evaluate(first, examples, own, branch, experiments=experiments))
 
 
 def discover_groups(models: Models, message: messages.DiscoverConcepts, step: Step) -> Outcome:

@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec.structs import replace
 
-from sia_ranker.answering.model import Model
-from sia_ranker.fitting.fit import fit
+from sia_ranker.facets.fit import fit_facets
+from sia_ranker.facets.model import CollectionModel
 from sia_ranker.jobs.models import placed, snapshot
-from sia_ranker.jobs.naming import Wanted, encode_meanwhile, names_of
+from sia_ranker.jobs.naming import Wanted, encode_meanwhile
 from sia_shared.domain.descriptors import NAMING, plain_name
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Taxonomy
@@ -34,8 +34,8 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     if compiled and compiled.replaces != collection.taxonomy:
         return messages.CompileTaxonomy(message.profile, compiled.vocabulary)
     changes = store.examples.changed(collection)
-    usable = collection.snapshot is None or snapshot(store, collection.snapshot)
-    if message.background and usable and not changes:
+    last = snapshot(store, collection.snapshot) if collection.snapshot else None
+    if message.background and (last or not collection.snapshot) and not changes:
         return Done()
     if message.models is None and _must_find_models(message, collection):
         return messages.FindOwnModels(collection.settings.models, message)
@@ -49,12 +49,11 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     if stale := [each for each, e in examples if not covers(e.vectors, tuning.descriptors)]:
         return replace(message, awaiting=_describe_again(step, stale, tuning))
 
-    blob, report, names = None, None, names_of(store, wanted.usable)
-    if names.concepts or any(not example.negative for _, example in examples):
-        model, report = fit([example for _, example in examples], taxonomy, tuning, names)
-        blob = step.keep(_saved(model))
+    # Feedback refits only the facets that it was about. A fit that is asked for does them all.
+    reused = last if message.background else None
+    model = fit_facets([e for _, e in examples], taxonomy, tuning, wanted.names(store), reused)
+    blob, reports = step.keep(_saved(model)) if model.facets else None, model.reports(taxonomy)
     documents: dict[Document, bytes | None] = {
-        "wordings": msgspec.json.encode(wanted.usable),
         "taxonomy": built or None,
         "vocabulary": store.read(compiled.vocabulary) if compiled and compiled.vocabulary else None,
     }
@@ -64,7 +63,8 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
         return message  # someone else has published first
     learned = Learned(
         vocabulary=compiled.report if compiled else earlier.vocabulary,
-        fit=report,
+        fit=reports[taxonomy.facets[0].name],
+        facets=reports,
         encoding=encode_meanwhile(step, wanted, earlier.encoding),
     )
     documents["learned"] = msgspec.json.encode(learned)
@@ -119,7 +119,7 @@ def _described(step: Step, message: messages.FitCollection) -> bool:
     return True
 
 
-def _saved(model: Model) -> bytes:
+def _saved(model: CollectionModel) -> bytes:
     with TemporaryDirectory() as folder:
         model.save(path := Path(folder, "snapshot"))
         return path.read_bytes()

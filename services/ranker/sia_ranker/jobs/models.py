@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NoReturn
 
-from sia_ranker.answering.model import Model, Outdated
+from sia_ranker.answering.snapshot import Outdated
+from sia_ranker.facets.model import CollectionModel
 from sia_ranker.index.examples import Example
-from sia_ranker.jobs.naming import fitted_names
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import covers, unpack
@@ -37,23 +37,23 @@ class _Kept:
     """A collection's model as it was `fitted`, with its names, and as it is at `revision`."""
 
     fitted: float
-    unamended: Model
+    unamended: CollectionModel
     revision: int
-    current: Model
+    current: CollectionModel
 
 
 class Models:
     def __init__(self) -> None:
         self._kept: dict[int, _Kept] = {}
 
-    def of(self, step: Step) -> Model | None:
+    def of(self, step: Step) -> CollectionModel | None:
         """The model at the collection's revision, or None if it has nothing to answer from."""
         collection, kept = step.collection, self._kept.get(step.collection.id)
         if kept and kept.revision == collection.revision:
             return kept.current
         fitted = kept.unamended if kept and kept.fitted == collection.fitted else _fitted(step)
         model = fitted and _amended(fitted, step)
-        # A fit that was published meanwhile has replaced the names and cleared the changes.
+        # A fit that was published meanwhile has cleared the changes.
         latest = step.store.collections.by_id(collection.id)
         if (latest.fitted, latest.taxonomy) != (collection.fitted, collection.taxonomy):
             raise Pending
@@ -64,7 +64,7 @@ class Models:
         return model
 
 
-def snapshot(store: Store, blob: str) -> Model | None:
+def snapshot(store: Store, blob: str) -> CollectionModel | None:
     """None if it is gone, or was made by another version."""
     try:
         return _load(store, blob)
@@ -84,7 +84,7 @@ def placed(
             yield stored, Example(stored.id, concept, vectors, stored.file, stored.negative, photo)
 
 
-def _fitted(step: Step) -> Model | None:
+def _fitted(step: Step) -> CollectionModel | None:
     """The model of the last fit, with its names."""
     collection, store = step.collection, step.store
     model = snapshot(store, collection.snapshot) if collection.snapshot else None
@@ -92,7 +92,7 @@ def _fitted(step: Step) -> Model | None:
         raise Pending
     if model is None and collection.snapshot:
         _replace_snapshot(step)
-    return model and model.with_names(fitted_names(step))
+    return model and model.with_texts(store.texts.read)
 
 
 def _replace_snapshot(step: Step) -> NoReturn:
@@ -106,14 +106,15 @@ def _replace_snapshot(step: Step) -> NoReturn:
 
 
 @lru_cache(maxsize=4)
-def _load(store: Store, blob: str) -> Model:
+def _load(store: Store, blob: str) -> CollectionModel:
     with store.blobs.local(blob) as path:
-        return Model.load(path)
+        return CollectionModel.load(path)
 
 
-def _amended(model: Model, step: Step) -> Model:
+def _amended(model: CollectionModel, step: Step) -> CollectionModel:
     if not (changed := step.store.examples.changed(step.collection)):
         return model
     present = step.store.examples.read(step.collection, changed)
     added = (example for _, example in placed(step, present, step.taxonomy))
-    return model.amended([e for e in added if covers(e.vectors, model.descriptors)], changed)
+    described = [each for each in added if covers(each.vectors, model.descriptors)]
+    return model.amended(described, changed, step.taxonomy)

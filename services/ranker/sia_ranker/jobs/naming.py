@@ -1,9 +1,7 @@
-"""Has a collection's names encoded, and finds the vectors of those that a fit used."""
+"""Has a collection's names encoded, and finds their vectors."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-import msgspec
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from sia_ranker.names.table import Names
 from sia_ranker.names.wording import Wording, wordings
@@ -22,21 +20,22 @@ AT_ONCE = 1000
 
 @dataclass(frozen=True)
 class Wanted:
-    """The wordings of a taxonomy, and those of their sentences that have yet to be encoded."""
+    """The wordings of each facet, and those of their sentences that have yet to be encoded."""
 
-    wordings: Sequence[Wording] = ()
+    wordings: Mapping[str, Sequence[Wording]] = field(default_factory=dict)
     missing: Sequence[str] = ()
 
     @staticmethod
     def of(taxonomy: Taxonomy, store: Store) -> "Wanted":
-        found = wordings(taxonomy)
-        return Wanted(found, store.texts.missing([each.sentence for each in found]))
+        found = {facet.name: wordings(taxonomy.within(facet)) for facet in taxonomy.facets}
+        sentences = [each.sentence for own in found.values() for each in own]
+        return Wanted(found, store.texts.missing(sentences))
 
     def first(self, fit: messages.FitCollection, collection: str) -> messages.EncodeNames | None:
         """The encoding that this fit waits for, if any."""
         if not self.missing or (len(self.missing) > AT_ONCE and not fit.patient):
             return None
-        total = len({each.sentence for each in self.wordings})
+        total = len({each.sentence for own in self.wordings.values() for each in own})
         reached = Progress(
             doing=_doing(collection),
             done=total - len(self.missing),
@@ -46,12 +45,15 @@ class Wanted:
         )
         return messages.EncodeNames(tuple(self.missing[:AT_ONCE]), reached, fit)
 
-    @property
-    def usable(self) -> list[Wording]:
-        """Those that are encoded, once most are. Before that, a photo's own is likely missing."""
-        missing = set(self.missing)
-        ready = [each for each in self.wordings if each.sentence not in missing]
-        return ready if len(ready) >= len(missing) else []
+    def names(self, store: Store) -> dict[str, Names]:
+        """Each facet's encoded names, once most are. Until then a photo's own is likely missing."""
+        missing, found = set(self.missing), {}
+        for facet, own in self.wordings.items():
+            ready = [each.sentence for each in own if each.sentence not in missing]
+            found[facet] = Names.of(
+                own, store.texts.read(ready if 2 * len(ready) >= len(own) else [])
+            )
+        return found
 
 
 def encode_meanwhile(step: Step, wanted: Wanted, earlier: str | None) -> str | None:
@@ -66,16 +68,6 @@ def encode_meanwhile(step: Step, wanted: Wanted, earlier: str | None) -> str | N
     job = new_job("fit", patient, step.locked, lane="bulk", group=group)
     jobs.open(step.transaction, [job])
     return job.id
-
-
-def names_of(store: Store, used: Sequence[Wording]) -> Names:
-    return Names.of(used, store.texts.read([each.sentence for each in used]))
-
-
-def fitted_names(step: Step) -> Names:
-    """The names that the collection's last fit used."""
-    document = step.store.collections.document(step.collection, "wordings") or b"[]"
-    return names_of(step.store, msgspec.json.decode(document, type=list[Wording]))
 
 
 def _doing(collection: str) -> str:

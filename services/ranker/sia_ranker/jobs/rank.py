@@ -5,8 +5,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from sia_ranker.answering.model import Model
 from sia_ranker.answering.subjects import Subject, merge
+from sia_ranker.facets.model import CollectionModel
 from sia_ranker.jobs.models import Models, Pending, later
 from sia_shared.domain.records import UNANSWERED, Part, Record
 from sia_shared.domain.revise import lessons
@@ -32,7 +32,7 @@ def rank(models: Models, message: messages.RankDraft, step: Step) -> Outcome:
     vectors = [unpack(part.vectors) for part in draft.parts]
     taxonomy = step.taxonomy
     if model and (own := _own_examples(draft, step)):
-        model = model.amended([], own)
+        model = model.amended([], own, taxonomy)
     if any(wanted := tuple(_wanted(each, model, step) for each in vectors)):
         return messages.CompleteDraft(draft, wanted, message.cause)
     answers = model.answers(vectors, taxonomy) if model else [(UNANSWERED,)] * len(vectors)
@@ -48,7 +48,7 @@ def rank_again(models: Models, message: messages.RankAgain, step: Step) -> Outco
     return rank(models, messages.RankDraft(record, "redo"), step)
 
 
-def _wanted(vectors: Vectors, model: Model | None, step: Step) -> tuple[str, ...]:
+def _wanted(vectors: Vectors, model: CollectionModel | None, step: Step) -> tuple[str, ...]:
     """The descriptors that an image lacks for an answer: the first look's, or if in doubt all."""
     needed, every = step.collection.first_look, step.collection.descriptors
     only_first = covers(vectors, needed) and not covers(vectors, every)

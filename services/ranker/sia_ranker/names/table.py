@@ -1,4 +1,4 @@
-"""A collection's names as vectors, and how well each fits an image."""
+"""A facet's names as vectors, and how well each fits an image."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -59,6 +59,10 @@ class Names:
             return np.arange(len(self.concepts)), fits(image, self._floats)
         rows = self._shortlist(image)
         return rows, fits(image, self.vectors[rows].astype(np.float32))
+
+    @property
+    def wordings(self) -> tuple[Wording, ...]:
+        return (*self.concepts, *self.rivals)
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -1,0 +1,1 @@
+"""A whole collection: a model for each of its facets, fitted, saved and asked together."""

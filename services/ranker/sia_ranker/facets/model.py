@@ -1,0 +1,136 @@
+"""What was learned of a collection: a model for each facet, in one snapshot."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from sia_ranker.answering import snapshot
+from sia_ranker.answering.facet import FacetModel
+from sia_ranker.answering.model import Model
+from sia_ranker.index.examples import Example
+from sia_ranker.names.table import NO_NAMES, Names
+from sia_ranker.names.wording import Wording
+from sia_ranker.space.distances import Array
+from sia_shared.domain.annotation import Rival
+from sia_shared.domain.answer import Answer
+from sia_shared.domain.descriptors import DESCRIPTORS, Profile, is_own
+from sia_shared.domain.records import UNANSWERED
+from sia_shared.domain.taxonomy import Taxonomy
+from sia_shared.domain.vectors import Vectors
+from sia_shared.wire.reports import FitReport
+
+LAYOUT = 3
+"""Raise it whenever a snapshot's fields, or their meaning, change."""
+
+
+@dataclass(frozen=True)
+class FittedFacet:
+    """A facet's model and its report. `inputs` is a digest of all that it was fitted from.
+
+    A snapshot keeps the `wordings` of its names, but not their vectors, which collections share.
+    """
+
+    inputs: str
+    wordings: tuple[Wording, ...]
+    report: FitReport
+    one: Model
+
+    @property
+    def model(self) -> FacetModel:
+        return self.one
+
+    def holding(self, model: FacetModel) -> Self:
+        assert isinstance(model, Model)
+        return replace(self, one=model)
+
+
+@dataclass(frozen=True)
+class CollectionModel:
+    """`descriptors` are those that an example needs. `facets` are by name.
+
+    A facet that has neither examples nor names is not among them, and answers `unknown`.
+    """
+
+    profile: Profile
+    descriptors: tuple[str, ...]
+    facets: dict[str, FittedFacet]
+
+    def of(self, facet: str) -> FacetModel | None:
+        return self.facets[facet].model if facet in self.facets else None
+
+    def reports(self, taxonomy: Taxonomy) -> dict[str, FitReport | None]:
+        """By name, for every facet in order."""
+        found = {name: each.report for name, each in self.facets.items()}
+        return {facet.name: found.get(facet.name) for facet in taxonomy.facets}
+
+    def doubts(self, query: Vectors, taxonomy: Taxonomy) -> bool:
+        """Whether any facet will need a second look at this image."""
+        return any(model and model.doubts(query, branch) for model, branch in self._asked(taxonomy))
+
+    def answers(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[tuple[Answer, ...]]:
+        """For each image, the answer of each facet. No facet's depends on another's."""
+        columns = (
+            model.answer(queries, branch) if model else [UNANSWERED] * len(queries)
+            for model, branch in self._asked(taxonomy)
+        )
+        return list(zip(*columns, strict=True))
+
+    def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
+        """The name without examples that fits a group of images in the first facet, if any."""
+        model, branch = self._asked(taxonomy)[0]
+        return model.name_for(images, branch) if model else None
+
+    def amended(
+        self, added: Sequence[Example], removed: Collection[str], taxonomy: Taxonomy
+    ) -> Self:
+        """With feedback applied, short of a new fit. An added example replaces one of its id."""
+        gone, dealt = {*removed, *(each.id for each in added)}, by_facet(added, taxonomy)
+        return self._changed(lambda name, each: each.model.amended(dealt.get(name, []), gone))
+
+    def with_model(self, facet: str, model: FacetModel) -> Self:
+        return self._changed(lambda name, each: model if name == facet else each.model)
+
+    def with_texts(self, read: Callable[[list[str]], Mapping[str, Array]]) -> Self:
+        """With its names, which a loaded model lacks. `read` gives the vectors of sentences."""
+
+        def named(_: str, facet: FittedFacet) -> FacetModel:
+            texts = read([each.sentence for each in facet.wordings])
+            return facet.model.with_names(Names.of(facet.wordings, texts))
+
+        return self._changed(named)
+
+    def save(self, path: Path) -> None:
+        """Write to a new path: a model loaded from this one goes on reading it."""
+        nameless = self._changed(lambda _, each: each.model.with_names(NO_NAMES))
+        snapshot.write(path, _version(self.descriptors), nameless)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Raises `Outdated` if the layout or a descriptor has changed since it was saved."""
+        return snapshot.read(path, _is_current, cls)
+
+    def _asked(self, taxonomy: Taxonomy) -> list[tuple[FacetModel | None, Taxonomy]]:
+        return [(self.of(facet.name), taxonomy.within(facet)) for facet in taxonomy.facets]
+
+    def _changed(self, change: Callable[[str, FittedFacet], FacetModel]) -> Self:
+        facets = {name: each.holding(change(name, each)) for name, each in self.facets.items()}
+        return replace(self, facets=facets)
+
+
+def by_facet(examples: Iterable[Example], taxonomy: Taxonomy) -> dict[str, list[Example]]:
+    """The examples of each facet, by its name. Those of no facet are left out."""
+    dealt: dict[str, list[Example]] = {facet.name: [] for facet in taxonomy.facets}
+    for example in examples:
+        if facet := taxonomy.facet_of(example.concept):
+            dealt[facet.name].append(example)
+    return dealt
+
+
+def _version(descriptors: Sequence[str]) -> str:
+    return " ".join(["sia", str(LAYOUT), *(DESCRIPTORS[name].fingerprint for name in descriptors)])
+
+
+def _is_current(version: str) -> bool:
+    names = [fingerprint.partition("/")[0] for fingerprint in version.split()[2:]]
+    return version == _version([name for name in names if name in DESCRIPTORS or is_own(name)])
