@@ -66,6 +66,7 @@ def evaluation(found: Evaluation) -> None:
 
 def _vocabulary(report: VocabularyReport) -> None:
     _section("The vocabulary:", report.notes)
+    _section("Facets:", report.facets)
     # A folder that carries its own id has left nothing to check.
     matches = [each for each in report.wordnet if each.id not in each.folder]
     _section(

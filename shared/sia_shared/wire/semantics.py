@@ -59,6 +59,8 @@ class VocabularyReport:
     removed: tuple[RemovedConcept, ...] = ()
     notes: tuple[str, ...] = ()
     """How the file was read: which column plays which part, and what was left out or made up."""
+    facets: tuple[str, ...] = ()
+    """Which facet took the concepts that no other has, and what is in no facet."""
 
 
 @dataclass(frozen=True, kw_only=True)

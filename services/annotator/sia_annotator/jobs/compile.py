@@ -1,7 +1,10 @@
 """The `compile` queue: changes to a collection's ontology."""
 
+from dataclasses import replace
+
 import msgspec
 
+from sia_annotator.ontology.branches import crowded
 from sia_annotator.ontology.build import build, with_concept
 from sia_shared import starter
 from sia_shared.domain import revise
@@ -45,7 +48,16 @@ def compile_taxonomy(message: messages.CompileTaxonomy, step: Step) -> Outcome:
         columns=settings.columns,
         stored=not message.vocabulary,
         previous=step.taxonomy if collection.taxonomy else None,
+        facets=settings.facets,
+        several=settings.several,
+        corrected={example.concept for example in examples if example.concept},
+        # A vocabulary may come before the examples that bring the other facets.
+        strict=step.job.kind == "fit" and not message.vocabulary,
     )
+    if complaint := crowded(examples, taxonomy):
+        if step.job.kind == "fit":
+            raise BadInput(complaint)
+        report = replace(report, facets=(*report.facets, complaint))  # forgetting is a way out
     built = step.keep(msgspec.json.encode(taxonomy))
     compiled = messages.Compiled(built, collection.taxonomy, message.vocabulary, report)
     return messages.FitCollection(message.profile, compiled)

@@ -1,21 +1,19 @@
 """Ontology construction (thesis 3.1): a collection's taxonomy from its vocabulary and folders."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace as amend
 
 from msgspec.structs import replace
 
-from sia_annotator.ontology.folders import (
-    NO_MATCH,
-    match_vocabulary,
-    match_wordnet,
-    overridden,
-    with_parents,
-)
+from sia_annotator.ontology.branches import Branches, home_for
+from sia_annotator.ontology.facets import Shares
+from sia_annotator.ontology.folders import overridden, with_parents
 from sia_annotator.ontology.hierarchy import assemble
 from sia_annotator.ontology.history import carry_over
 from sia_annotator.ontology.placement import Placement
 from sia_annotator.ontology.report import report
 from sia_annotator.vocabulary import read_vocabulary
+from sia_shared.domain.asking import asked
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.errors import BadInput
 from sia_shared.wire.semantics import VocabularyReport
@@ -33,35 +31,34 @@ def build(
     previous: Taxonomy | None,
     columns: Mapping[str, str] | None = None,
     stored: bool = False,
+    facets: Sequence[str] = (),
+    several: bool = False,
+    corrected: Collection[str] = (),
+    strict: bool = True,
 ) -> tuple[Taxonomy, VocabularyReport]:
     """`folders` are all that hold examples, the most recently learned last.
 
     `overrides` maps a folder's name or path to a WordNet id or word, a concept, or "none".
-    `columns` and `stored` are as for `read_vocabulary`.
+    `columns` and `stored` are as for `read_vocabulary`. `facets` and `several` are the collection's
+    settings, and `corrected` and `strict` are as for `Branches`.
     """
     folders = list(folders)
     every = with_parents(folders)
     stated = overridden(every, overrides)
-    names = {f: stated.get(f, f[-1]) for f in every if stated.get(f) != NO_MATCH}
 
     known = None
     notes: list[str] = []
     if vocabulary is not None:
         concepts, notes = read_vocabulary(vocabulary, language, columns, stored=stored)
         known = assemble(concepts, collection)
-    found = match_vocabulary(names, known) if known else {}
-    senses = match_wordnet(
-        {folder: name for folder, name in names.items() if not found.get(folder)},
-        stated=stated,
-        by_words=wordnet,
-        context=[known.concepts[known.root].label if known else collection],
-        previous=previous,
-    )
+    shares = Shares(asked(facets), every, stated, known, previous)
+    names, domain = shares.names, known.concepts[known.root].label if known else collection
+    found, senses = shares.match(domain, wordnet=wordnet)
     for folder in stated.keys() & names.keys():
         if not found.get(folder) and folder not in senses:
             _check_override(folder, names[folder], known, previous)
 
-    placement = Placement(known, names, found, senses)
+    placement = Placement(known, names, found, senses, shares.hollow)
     homes = {folder: placement.place(folder) for folder in folders}
     strays = placement.strays
     if known:
@@ -72,14 +69,22 @@ def build(
     taxonomy = _with_folders(taxonomy, {f: homes[f] for f in folders if not placement.waits(f)})
     if previous:
         taxonomy = carry_over(previous, taxonomy)
-    return taxonomy, report(taxonomy, placement, previous, notes, wordnet=wordnet)
+    remarks: list[str] = []
+    if facets or several:
+        branches = Branches(taxonomy, shares, placement.placed, previous, corrected)
+        taxonomy = branches.declared(collection, several=several, strict=strict)
+        remarks = branches.notes
+    # A facet that has concepts of its own is not expected in the vocabulary.
+    expected = {f: name for f, name in names.items() if wordnet or not shares.is_apart(f)}
+    told = report(taxonomy, placement, expected, previous, notes, wordnet=wordnet)
+    return taxonomy, amend(told, facets=tuple(remarks))
 
 
 def with_concept(taxonomy: Taxonomy, name: str, parent: str | None) -> tuple[Taxonomy, str]:
     """Adds a concept below `parent` (an IRI or a name), unless one so named is there already."""
     if not (name := name.strip()):
         raise BadInput("a concept needs a name")
-    above = taxonomy.current(taxonomy.find(parent)) if parent else taxonomy.root
+    above = taxonomy.current(taxonomy.find(parent)) if parent else home_for(name, taxonomy)
     if taxonomy.concepts[above].retired:
         raise BadInput(f"{taxonomy.concepts[above].label!r} is retired, so nothing can go under it")
     live = {iri for iri, concept in taxonomy.concepts.items() if not concept.retired}
@@ -93,7 +98,7 @@ def with_concept(taxonomy: Taxonomy, name: str, parent: str | None) -> tuple[Tax
     while iri in live:
         iri += "_"
     concept = replace(iris.named_concept(iri, name), parents=(above,), by_hand=True)
-    return Taxonomy(taxonomy.root, {**taxonomy.concepts, iri: concept}), iri
+    return replace(taxonomy, concepts={**taxonomy.concepts, iri: concept}), iri
 
 
 def _check_override(

@@ -1,6 +1,6 @@
 """Gives each folder its concept, making those that the vocabulary lacks."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
@@ -10,7 +10,10 @@ from sia_shared.words.senses import Sense
 
 
 class Placement:
-    """The concepts so far. `found` and `senses` are what the folders' `names` were matched to."""
+    """The concepts so far. `found` and `senses` are what the folders' `names` were matched to.
+
+    A `hollow` top folder makes no concept: what it holds is placed as if it stood at the top.
+    """
 
     def __init__(
         self,
@@ -18,7 +21,9 @@ class Placement:
         names: Mapping[Folder, str],
         found: Mapping[Folder, list[str]],
         senses: Mapping[Folder, Sense],
+        hollow: Collection[Folder] = (),
     ) -> None:
+        self._hollow = hollow
         self.vocabulary, self.names, self.found, self.senses = vocabulary, names, found, senses
         self.concepts = dict(vocabulary.concepts) if vocabulary else {}
         self.placed: dict[Folder, str | None] = {}
@@ -32,7 +37,8 @@ class Placement:
     def place(self, folder: Folder) -> str | None:
         """The folder's concept; None for the top folder and for one that waits."""
         if folder not in self.placed:
-            self.placed[folder] = self._concept_for(folder) if folder else None
+            is_top = not folder or folder in self._hollow
+            self.placed[folder] = None if is_top else self._concept_for(folder)
         return self.placed[folder]
 
     def _concept_for(self, folder: Folder) -> str | None:
@@ -46,7 +52,8 @@ class Placement:
         if iris.is_iri(name):
             concept = iris.named_concept(name, local_name(name))
         else:
-            concept = iris.named_concept(iris.mint(*folder), folder[-1])
+            steps = folder[1:] if folder[:1] in self._hollow else folder
+            concept = iris.named_concept(iris.mint(*steps), folder[-1])
         return self._add(concept, parent)
 
     def _add_sense(self, id: str, parent: str | None) -> str:

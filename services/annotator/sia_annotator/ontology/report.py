@@ -1,5 +1,7 @@
 """Tells the user how their folders were understood, and what a new vocabulary dropped."""
 
+from collections.abc import Collection
+
 from sia_annotator.ontology.placement import Placement
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.wire.semantics import (
@@ -22,11 +24,13 @@ SCANNED = 200_000
 def report(
     taxonomy: Taxonomy,
     placement: Placement,
+    expected: Collection[Folder],
     previous: Taxonomy | None,
     notes: list[str],
     *,
     wordnet: bool,
 ) -> VocabularyReport:
+    """The `expected` folders are reported if they found no concept."""
     known = placement.vocabulary
     advised = min(ADVISED, max(1, SCANNED // len(known.concepts))) if known else ADVISED
     matches, ambiguous = [], []
@@ -38,7 +42,7 @@ def report(
         elif placement.waits(folder):
             choices = _concepts(placement.found[folder], taxonomy)
             ambiguous.append(FolderProblem(folder=path, candidates=choices))
-        elif (known or wordnet) and folder in placement.names and not placement.found.get(folder):
+        elif (known or wordnet) and folder in expected and not placement.found.get(folder):
             choices = _nearest(folder[-1], known) if len(unmatched) < advised else ()
             if iri and not taxonomy.concepts[iri].by_hand:
                 unmatched.append(FolderProblem(folder=path, candidates=choices))
