@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from sia_annotator.ontology.build import build
-from sia_shared.domain.annotation import Annotation, Metadata, Region
+from sia_shared.domain.annotation import Annotation, Label, Metadata, Region
 from sia_shared.domain.descriptors import DESCRIPTORS
 
 STARTER = (files("sia_shared") / "starter" / "dogs.csv").read_bytes()
@@ -49,9 +49,10 @@ def dogs():
 
 
 def finding(name, taxonomy):
-    if name is None:
-        return {"verdict": "unknown", "confidence": 0.0, "concept": None}
-    return {"verdict": "match", "confidence": 0.9, "concept": named(taxonomy or dogs(), name)}
+    found = {"verdict": "unknown", "confidence": 0.0, "concept": None}
+    if name:
+        found = {"verdict": "match", "confidence": 0.9, "concept": named(taxonomy or dogs(), name)}
+    return found | {"labels": (Label(facet="concept", **found),)}
 
 
 def annotation(name, taxonomy=None, **fields):
@@ -60,6 +61,7 @@ def annotation(name, taxonomy=None, **fields):
         "file": "photos/dog.jpg",
         "collection": "dogs",
         "revision": 1,
+        "facets": ("concept",),
         "created": datetime(2024, 5, 6, 7, 8, 9, 123456, UTC),
         "metadata": Metadata(width=640, height=480),
     }

@@ -49,11 +49,14 @@ def suggest(
 
 
 def _from_image(annotation: Annotation) -> Iterator[Suggestion]:
-    if concept := annotation.concept:
-        score = annotation.confidence
-        yield Suggestion(field=_role(concept), text=concept.label, origin="concept", score=score)
+    # The first facet says what is shown. Others, such as colour, only describe it.
+    shown = [label for label in annotation.labels if label.facet == annotation.facets[0]]
+    for label in shown:
+        if label.concept:
+            field, text = _role(label.concept), label.concept.label
+            yield Suggestion(field=field, text=text, origin="concept", score=label.confidence)
     for region in annotation.regions:
-        if region.concept and region.concept != concept:
+        if region.concept and all(region.concept != label.concept for label in shown):
             field, text = _role(region.concept), region.concept.label
             yield Suggestion(field=field, text=text, origin="regions", score=region.confidence)
     for relation in annotation.relations:

@@ -50,11 +50,10 @@ def likeness(a: Annotation, b: Annotation, taxonomy: Taxonomy) -> float:
 
 
 def _lineage(annotation: Annotation, taxonomy: Taxonomy) -> set[str]:
-    """Its concepts and their ancestors, less the root, which every annotation shares."""
+    """Its concepts and their ancestors, less the roots, which every annotation shares."""
     concepts = {taxonomy.current(iri) for iri in concepts_in(annotation)}
-    return {above for iri in concepts for above in taxonomy.ancestors(iri)} - {
-        taxonomy.root
-    } | concepts
+    roots = {taxonomy.root, *(facet.root for facet in taxonomy.facets)}
+    return {above for iri in concepts for above in taxonomy.ancestors(iri)} - roots | concepts
 
 
 def _matched(terms: tuple[Term, ...], others: tuple[Term, ...]) -> int:
