@@ -4,6 +4,9 @@ import pytest
 from hypothesis import settings
 
 from tests import harness, patterns
+from tests.durability import seaweed
+from tests.durability.parts import Processes
+from tests.durability.relay import Relay
 from tests.postgres import Postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
@@ -37,6 +40,20 @@ def system(request, tmp_path_factory):
     """One running system that tests share, each in collections of its own."""
     url = request.config.getoption("postgresql") and request.getfixturevalue("postgres").create()
     with harness.up(tmp_path_factory.mktemp("home"), database_url=url or None) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    """The address of an S3 server, at which every S3 client now points."""
+    with Processes(tmp_path_factory.mktemp("s3")) as server, pytest.MonkeyPatch.context() as patch:
+        yield seaweed.start(server, "127.0.0.1", patch)
+
+
+@pytest.fixture
+def relay(s3, monkeypatch):
+    with Relay(s3) as running:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", running.url)
         yield running
 
 

@@ -1,6 +1,7 @@
 """A real S3 server, SeaweedFS, with a bucket called `sia` and made-up credentials."""
 
 import json
+import os
 
 import httpx
 
@@ -41,7 +42,13 @@ def start(processes, host, monkeypatch):
             return http.put(first, content=b"1").is_success and http.get(endpoint)
 
         eventually(lambda: succeeds(works, httpx.TransportError), 120)
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
     variables = {"ACCESS_KEY_ID": ACCESS, "SECRET_ACCESS_KEY": SECRET, "ENDPOINT_URL": endpoint}
-    for name, value in (variables | {"REGION": "us-east-1"}).items():
+    variables |= {"CONFIG_FILE": os.devnull, "SHARED_CREDENTIALS_FILE": os.devnull}
+    variables |= {"REGION": "us-east-1", "EC2_METADATA_DISABLED": "true"}
+    monkeypatch.setenv("BOTO_CONFIG", os.devnull)
+    for name, value in variables.items():
         monkeypatch.setenv(f"AWS_{name}", value)
     monkeypatch.setenv("NO_PROXY", host)
+    return endpoint

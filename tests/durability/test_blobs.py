@@ -5,20 +5,13 @@ import random
 
 import pytest
 
+from sia_shared.blobs import bucket
 from sia_shared.blobs.bucket import SINGLE_REQUEST, BucketStore
 from sia_shared.blobs.content import CHUNK, Content
 from sia_shared.blobs.folder import FolderStore
-from sia_shared.errors import NotFound, Outage
+from sia_shared.errors import NotFound, Outage, TooLarge
 from tests.durability import seaweed
-from tests.durability.parts import Processes
 from tests.harness import free_ports
-
-
-@pytest.fixture(scope="module")
-def s3(tmp_path_factory):
-    with Processes(tmp_path_factory.mktemp("s3")) as server, pytest.MonkeyPatch.context() as patch:
-        seaweed.start(server, "127.0.0.1", patch)
-        yield
 
 
 @pytest.fixture(params=["folder", "bucket"])
@@ -60,7 +53,42 @@ def test_a_bucket_that_cannot_be_used_is_an_outage(s3, monkeypatch, fault):
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_ports(1)[0]}")
     if fault == "wrong secret":
         monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", f"{seaweed.SECRET}-wrong")
-    bucket = BucketStore("s3://missing" if fault == "no such bucket" else "s3://sia")
+    blobs = BucketStore("s3://missing" if fault == "no such bucket" else "s3://sia")
+    with pytest.raises(Outage):
+        list(blobs.chunks("0" * 64))
     with pytest.raises(Outage) as caught:
-        bucket.put([Content.of(b"data")])
+        blobs.put([Content.of(b"data")])
     assert "\n" not in str(caught.value) and seaweed.SECRET not in str(caught.value)
+
+
+def test_parts_grow_so_that_no_blob_needs_too_many(relay, monkeypatch):
+    monkeypatch.setattr(bucket, "MOST_PARTS", 2)
+    data = bytes(SINGLE_REQUEST + 1)
+    BucketStore("s3://sia").put([Content.in_file(io.BytesIO(data))])
+    assert sum("partNumber" in path for _, path in relay.requests) == 2
+
+
+def test_a_blob_that_the_provider_will_never_take_is_no_outage(relay):
+    relay.rule = lambda *_: (400, "EntityTooLarge")
+    with pytest.raises(TooLarge):
+        BucketStore("s3://sia").put([Content.of(b"data")])
+
+
+def test_without_the_right_to_list_a_missing_blob_is_still_missing(relay):
+    blobs = BucketStore("s3://sia/unlisted")
+    relay.rule = lambda method, path, headers, status: status == 404 and (403, "AccessDenied")
+    with pytest.raises(NotFound):
+        list(blobs.chunks("0" * 64))
+    relay.rule = lambda method, *_: method == "GET" and (403, "AccessDenied")
+    with pytest.raises(Outage):
+        list(blobs.chunks("0" * 64))
+    assert relay.paths("PUT") == relay.paths("DELETE")
+
+
+def test_a_provider_without_bulk_delete_deletes(relay):
+    blobs, content = BucketStore("s3://sia"), Content.of(b"a photo")
+    relay.rule = lambda method, path, *_: "?delete" in path and (501, "NotImplemented")
+    blobs.put([content])
+    blobs.delete(content.key)
+    with pytest.raises(NotFound):
+        list(blobs.chunks(content.key))
