@@ -11,7 +11,10 @@ x-checks: &checks
   start_period: 60s
 
 x-service: &service
-  build: .
+  build:
+    context: .
+    args:
+      PROFILE: ${SIA_PROFILE:-balanced}
   init: true
   restart: unless-stopped
   stop_grace_period: 40s

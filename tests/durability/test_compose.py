@@ -42,6 +42,13 @@ def test_compose_refuses_to_start_without_a_secret(missing):
     assert result.returncode and missing in result.stderr
 
 
+def test_every_service_is_built_with_the_chosen_profile():
+    services = json.loads(config(SECRETS | {"SIA_PROFILE": "accurate"}).stdout)["services"]
+    built = [each["build"]["args"] for each in services.values() if "build" in each]
+    assert built == [{"PROFILE": "accurate"}] * 4
+    assert "ARG PROFILE" in (ROOT / "Dockerfile").read_text()
+
+
 def test_the_compose_commands_and_health_checks_work(tmp_path):
     redis_port, port = free_ports(2)
     database = Postgres(password=SECRETS["REDIS_PASSWORD"])
