@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sia_shared.errors import Unavailable
 
@@ -31,12 +32,11 @@ class Child:
         own_log: Path | None = None,
     ) -> None:
         self._name, self._own_log, self._false_starts = name, own_log, 0
-        self._launch = partial(
+        self._open = partial(
             subprocess.Popen,
             command,
             env=environment,
             stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
             pass_fds=files,
             start_new_session=True,
             preexec_fn=_die_with_parent,
@@ -67,6 +67,12 @@ class Child:
                 self.terminate()  # again, since a process that is starting can miss it
         self._kill_group()
         self._process.wait()
+
+    def _launch(self) -> "subprocess.Popen[Any]":
+        if not self._own_log:
+            return self._open(stdout=sys.stderr)
+        with self._own_log.open("a") as file:  # Redis refuses a setting before it opens its log
+            return self._open(stdout=file, stderr=file)
 
     def _kill_group(self) -> None:
         with suppress(ProcessLookupError, PermissionError):

@@ -1,8 +1,10 @@
-"""The private Redis: any server that is installed, or else Valkey from conda-forge."""
+"""The private Redis: an installed server that is new enough, or else Valkey from conda-forge."""
 
 import asyncio
 import os
+import re
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,17 +16,21 @@ from pydantic import SecretStr
 from sia.system.child import Child, stop_all
 from sia_shared.errors import Outage, Unavailable
 from sia_shared.queue.backend import await_redis
-from sia_shared.queue.redis import Redis, connect
+from sia_shared.queue.redis import OLDEST, Redis, connect
 from sia_shared.settings import Settings
 from sia_shared.versions import STORE_FORMAT
 
 LOG = "server.log"
+NAMES = ("valkey-server", "redis-server")
 
 
 def find(cache: Path) -> str | None:
-    cached = cache / "valkey" / "bin" / "valkey-server"
-    installed = str(cached) if (cache / "valkey" / "complete").exists() else None
-    return shutil.which("valkey-server") or shutil.which("redis-server") or installed
+    """The first server on PATH that will do, or else the one that SIA has fetched."""
+    folders, fetched = os.get_exec_path(), cache / "valkey"
+    servers = (shutil.which(name, path=folder) for name in NAMES for folder in folders)
+    if found := next((each for each in servers if each and _is_new_enough(each)), None):
+        return found
+    return str(fetched / "bin" / "valkey-server") if (fetched / "complete").exists() else None
 
 
 def obtain(cache: Path) -> str:
@@ -86,6 +92,15 @@ def close_to_format_1(folder: Path) -> None:
     (folder / "appendonly.aof").write_bytes(f"*{len(words)}\r\n{command}".encode())
 
 
+def _is_new_enough(server: str) -> bool:
+    try:
+        said = subprocess.run([server, "--version"], capture_output=True, timeout=30).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    version = re.search(rb"\bv=(\d+)\.", said)
+    return bool(version and int(version[1]) >= OLDEST)
+
+
 def _answers(client: Redis) -> bool:
     try:
         await_redis(client, patience=0.2)
@@ -110,7 +125,8 @@ def _install(cache: Path) -> None:
         asyncio.run(install())
     except Exception as error:
         raise Unavailable(
-            f"no Redis server is installed, and Valkey could not be fetched from conda-forge "
-            f"({str(error).splitlines()[0]}); install redis-server, or set SIA_REDIS_URL"
+            f"no Redis server of version {OLDEST} or later is installed, and Valkey could not be "
+            f"fetched from conda-forge ({str(error).splitlines()[0]}); install one, or set "
+            "SIA_REDIS_URL"
         ) from None
     (cache / "valkey" / "complete").touch()

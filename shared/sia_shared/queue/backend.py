@@ -13,7 +13,7 @@ import redis
 from sia_shared.errors import BadInput, Conflict, Outage
 from sia_shared.queue.app import Waker
 from sia_shared.queue.queues import Queues
-from sia_shared.queue.redis import Redis, connect
+from sia_shared.queue.redis import Redis, check_version, connect
 from sia_shared.settings import Settings
 from sia_shared.store.database import Database
 from sia_shared.store.migrating import identity, migrate
@@ -45,6 +45,7 @@ def await_backend(settings: Settings, patience: float = math.inf) -> None:
     """Wait until Redis and the database answer, migrate the tables, and check the pairing."""
     with connect(settings) as server, closing(Database(settings)) as database:
         await_redis(server, patience)
+        _patiently(lambda: check_version(server), patience)
         _patiently(lambda: migrate(database), patience)
         ours = _patiently(lambda: identity(database), patience)
         _patiently(lambda: _pair(server, ours, settings), patience)
