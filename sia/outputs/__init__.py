@@ -38,7 +38,9 @@ def write(
     if format == "jsonl":
         write_stream(failures.among_json_lines(outcomes), output)
     elif format == "table":
-        write_stream(table.write(annotations, colour=not output and table.wants_colour()), output)
+        shown = not output and sys.stdout.isatty()
+        colour = shown and table.wants_colour()
+        write_stream(table.write(annotations, colour=colour, explain=shown), output)
     elif format == "xmp":
         per_image.write_sidecars(annotated, output, failures.report)
     elif format == "mpeg7" and output:

@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -79,7 +80,8 @@ def test_descriptors_have_the_counts_that_they_state():
     [("pug", "match", "person"), ("terrier", "broader", "machine"), (None, "unknown", "machine")],
 )
 def test_the_verdict_and_who_gave_it_are_recorded(name, verdict, source):
-    find = written(annotation(name, verdict=verdict, source=source))
+    [label] = annotation(name).labels
+    find = written(annotation(name, labels=(replace(label, verdict=verdict, source=source),)))
     assert find("//m:Header//m:Setting/@value") == [verdict, source]
     assert bool(relations(find, "exemplifies")) == (name is not None)
 

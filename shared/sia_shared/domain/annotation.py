@@ -115,14 +115,25 @@ class Label(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Rejection:
+    """A concept that a person has ruled out."""
+
+    facet: str
+    iri: str
+    label: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Labelled(Finding):
     """An image or a region with its labels. Its own fields are those of the first facet's best.
 
     A facet of one answer has one label, even if that is `unknown`. A facet of several has one for
-    each concept that is present, and so may have none. `rejected` covers every facet.
+    each concept that is present, and so may have none. `rejected` covers every facet, and
+    `rejections` says the same with each concept's facet and label.
     """
 
     labels: tuple[Label, ...] = ()
+    rejections: tuple[Rejection, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

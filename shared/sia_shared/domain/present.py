@@ -14,6 +14,7 @@ from sia_shared.domain.annotation import (
     Label,
     NearExample,
     Region,
+    Rejection,
     SpatialRelation,
 )
 from sia_shared.domain.answer import Answer, Vote
@@ -87,8 +88,13 @@ def _labelled(facets: Sequence[Standing], taxonomy: Taxonomy) -> dict[str, Any]:
         for facet, finding in findings
         if finding["concept"] or not facet.several
     )
-    rejected = tuple(iri for standing in facets for iri in standing.review.rejected)
-    return findings[0][1] | {"labels": labels, "rejected": rejected}
+    rejections = tuple(
+        Rejection(facet=standing.facet.name, iri=iri, label=taxonomy.concepts[iri].label)
+        for standing in facets
+        for iri in standing.review.rejected
+    )
+    rejected = tuple(each.iri for each in rejections)
+    return findings[0][1] | {"labels": labels, "rejected": rejected, "rejections": rejections}
 
 
 def _finding(standing: Standing, label: StoredLabel, taxonomy: Taxonomy) -> dict[str, Any]:

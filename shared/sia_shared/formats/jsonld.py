@@ -1,4 +1,4 @@
-"""W3C Web Annotation: one page, with an item for each annotation and each of its regions."""
+"""W3C Web Annotation: one page, with an item for each label of an image or a region."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC
@@ -41,6 +41,7 @@ CONTEXT = {
     "target": {"@id": "oa:hasTarget", "@type": "@id"},
     "value": "http://www.w3.org/1999/02/22-rdf-syntax-ns#value",
 }
+LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 CREATORS = {"machine": {"type": "Software", "name": "SIA"}, "person": {"type": "Person"}}
 
 
@@ -59,7 +60,9 @@ def write(annotations: Iterable[Annotation], lookup: Lookup) -> Iterator[bytes]:
 
 def _item(annotation: Annotation, placed: Placed, source: str) -> dict[str, object]:
     finding = placed.finding
-    fragment = f"#region-{placed.region}" if placed.region else ""
+    steps = [f"region-{placed.region}"] if placed.region else []
+    steps += [f"label-{placed.number}"] if placed.number > 1 else []
+    fragment = "#" + "-".join(steps) if steps else ""
     item: dict[str, object] = {
         "id": f"urn:sia:annotation:{annotation.id}{fragment}",
         "type": "Annotation",
@@ -72,9 +75,13 @@ def _item(annotation: Annotation, placed: Placed, source: str) -> dict[str, obje
         "sia:verdict": finding.verdict,
         **{f"sia:{name}": value for name, value in finding.grounds.items()},
     }
+    if placed.facet:
+        item["sia:facet"] = placed.facet
+    if placed.rejected:
+        item["sia:rejected"] = [{"id": each.iri, LABEL: each.label} for each in placed.rejected]
     if finding.concept:
         item |= {"body": list(_bodies(finding.concept)), "sia:confidence": finding.confidence}
-    if annotation.template and not placed.region:
+    if annotation.template and not fragment:
         fields = vars(annotation.template).items()
         item["sia:template"] = {f"sia:{field}": words for field, words in fields if words}
     return item

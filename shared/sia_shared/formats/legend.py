@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sia_shared.domain.taxonomy import Taxonomy
+from sia_shared.domain.taxonomy import Facet, Taxonomy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,16 +29,30 @@ class Legend:
 
 
 def legend_of(taxonomy: Taxonomy) -> Legend:
-    names = _distinct_names(taxonomy, _answers(taxonomy))
+    answers = _answers(taxonomy)
+    names = _distinct_names(taxonomy, list(answers))
     properties = {name for concept in taxonomy.concepts.values() for name in concept.properties}
-    facet = Question(name="concept", several=False, concepts=names)
-    return Legend(facets=(facet,), properties=tuple(sorted(properties)))
+    facets = tuple(
+        Question(
+            name=facet.name,
+            several=facet.several,
+            concepts={iri: name for iri, name in names.items() if answers[iri] == facet},
+        )
+        for facet in taxonomy.facets
+    )
+    return Legend(facets=facets, properties=tuple(sorted(properties)))
 
 
-def _answers(taxonomy: Taxonomy) -> list[str]:
-    """The concepts that can be given as a label."""
-    live = (iri for iri, concept in taxonomy.concepts.items() if not concept.retired)
-    return [iri for iri in live if taxonomy.resolve(iri).lineage]
+def _answers(taxonomy: Taxonomy) -> dict[str, Facet]:
+    """The concepts that can be given as a label, each with its facet."""
+    # Only a real root, in a collection that was given no facet, can be an answer.
+    roots = {facet.root for facet in taxonomy.declared}
+    return {
+        iri: facet
+        for iri, concept in taxonomy.concepts.items()
+        if not concept.retired and iri not in roots and taxonomy.resolve(iri).lineage
+        if (facet := taxonomy.facet_of(iri))
+    }
 
 
 def _distinct_names(taxonomy: Taxonomy, iris: list[str]) -> dict[str, str]:

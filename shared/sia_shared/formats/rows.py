@@ -1,10 +1,12 @@
 """The rows and columns of the CSV and the workbook: a row for each image, and for each region."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import fields
 
-from sia_shared.domain.annotation import Annotation, Template
-from sia_shared.formats.findings import Placed, findings
+from sia_shared.domain.annotation import Annotation, Finding, Label, Template
+from sia_shared.domain.taxonomy import ONLY_FACET
+from sia_shared.formats.findings import Part, by_facet, parts
 from sia_shared.formats.legend import Legend
 
 Row = dict[str, object]
@@ -12,7 +14,7 @@ Row = dict[str, object]
 FIXED = {
     "file": "The photo's name, or its path from the folder that was annotated",
     "verdict": "match; broader, if only a more general concept is sure; or unknown",
-    "concept": "The answer's label",
+    "concept": "The answer's label; where there are more, the first facet's best",
     "confidence": "The probability that the answer is right, from 0 to 1",
     "source": "Who gave the answer: machine or person",
     "name": "The concept's name: that of its folder, or the end of its IRI",
@@ -37,58 +39,108 @@ FIXED = {
     "basis": "What the machine went by: examples, or the concept's name alone",
     "reason": "Why it is unknown: unfamiliar (like no concept) or undecided (like several)",
     "rival": "What else the photo may show, going by a name alone",
+    "rejected": "The labels that a person has ruled out",
 }
 """The columns of every collection, with their meanings. Scripts count on their places."""
+OF_A_FACET = {
+    "": "The label for {}",
+    "_verdict": "The verdict for {}",
+    "_confidence": "The probability of the label for {}",
+    "_source": "Who gave the label for {}",
+}
+"""What follows a facet's name in each of its headings."""
 
 
 def columns(legend: Legend) -> dict[str, str]:
     """A collection's headings, in order, with their meanings."""
-    meanings = dict(FIXED)
+    meanings, names = dict(FIXED), tuple(facet.name for facet in legend.facets)
+    for facet in legend.facets:
+        if facet.several or names != (ONLY_FACET,):
+            what = f"{facet.name}; several, with ; between them" if facet.several else facet.name
+            for ending, meaning in OF_A_FACET.items():
+                meanings[_facet_heading(facet.name, names) + ending] = meaning.format(what)
     for name in legend.properties:
-        meanings[_property_heading(name)] = f"The concept's {name}, from the vocabulary"
+        meanings[_property_heading(name, names)] = f"What the vocabulary gives as {name}"
     return meanings
 
 
 def rows(annotation: Annotation) -> Iterator[Row]:
     """Each row's cells by heading. Empty cells are None, or left out."""
-    return (_row(annotation, placed) for placed in findings(annotation))
+    for part in parts(annotation):
+        yield _fixed_cells(annotation, part) | _label_cells(by_facet(annotation, part.said))
 
 
-def _row(annotation: Annotation, placed: Placed) -> Row:
+def _fixed_cells(annotation: Annotation, part: Part) -> Row:
     row: Row = {
         "file": annotation.file,
-        "verdict": placed.finding.verdict,
-        "source": placed.finding.source,
+        "verdict": part.said.verdict,
+        "source": part.said.source,
         "page": annotation.metadata.page,
-        "region": placed.region or None,
+        "region": part.region or None,
         "date": annotation.metadata.date,
         "photographer": annotation.metadata.photographer,
         "collection": annotation.collection,
         "revision": annotation.revision,
         "id": annotation.id,
-        **placed.finding.grounds,
+        **part.said.grounds,
+        "rejected": "; ".join(each.label for each in part.said.rejections),
     }
-    if (rival := annotation.explanation.rival) and not placed.region:
+    if (rival := annotation.explanation.rival) and not part.region:
         row["rival"] = rival.label
     if gps := annotation.metadata.gps:
         row["latitude"], row["longitude"] = gps
-    if annotation.template and not placed.region:
+    if annotation.template and not part.region:
         row.update({field: "; ".join(words) for field, words in vars(annotation.template).items()})
-    if placed.box:
-        row.update(zip(("x", "y", "width", "height"), placed.box, strict=True))
-    if concept := placed.finding.concept:
+    if part.box:
+        row.update(zip(("x", "y", "width", "height"), part.box, strict=True))
+    if concept := part.said.concept:
         row.update(
             concept=concept.label,
-            confidence=round(placed.finding.confidence, 4),
+            confidence=round(part.said.confidence, 4),
             name=concept.name,
             iri=concept.iri,
             path=" > ".join(concept.path),
             definition=concept.definition,
             properties="; ".join(f"{k}: {', '.join(v)}" for k, v in concept.properties.items()),
         )
-        row.update({_property_heading(k): "; ".join(v) for k, v in concept.properties.items()})
     return row
 
 
-def _property_heading(name: str) -> str:
-    return f"property:{name}" if name.casefold() in FIXED or ":" in name else name
+def _label_cells(facets: dict[str, list[Finding]]) -> Row:
+    """Each facet's columns, and each property's with the values of all the labels."""
+    row: Row = {}
+    names = tuple(facets)
+    values: dict[str, dict[str, None]] = defaultdict(dict)
+    for name, labels in facets.items():
+        concepts = [each.concept for each in labels if each.concept]
+        chances = [round(each.confidence, 4) for each in labels if each.concept]
+        several = isinstance(labels[0], Label) and labels[0].several
+        cells = (
+            "; ".join(each.label for each in concepts),
+            "; ".join(each.verdict for each in labels),
+            "; ".join(map(str, chances)) if several else next(iter(chances), None),
+            "; ".join(each.source for each in labels),
+        )
+        heading = _facet_heading(name, names)
+        row.update(zip((heading + ending for ending in OF_A_FACET), cells, strict=True))
+        for concept in concepts:
+            for key, texts in concept.properties.items():
+                values[key] |= dict.fromkeys(texts)
+    return row | {_property_heading(key, names): "; ".join(texts) for key, texts in values.items()}
+
+
+def _facet_heading(name: str, facets: tuple[str, ...]) -> str:
+    if facets == (ONLY_FACET,):
+        return "labels"
+    return f"facet:{name}" if _is_reserved(name) else name
+
+
+def _property_heading(name: str, facets: tuple[str, ...]) -> str:
+    taken = {_facet_heading(each, facets).casefold() for each in facets}
+    return f"property:{name}" if _is_reserved(name) or name.casefold() in taken else name
+
+
+def _is_reserved(name: str) -> bool:
+    """Whether a name of the user's could be mistaken for another column, in any letter case."""
+    endings = tuple(filter(None, OF_A_FACET))
+    return name.casefold() in FIXED or name.casefold().endswith(endings) or ":" in name

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from msgspec import json
 
-from sia_shared.domain.annotation import Annotation, Box, Finding, Metadata
-from sia_shared.formats.findings import findings
+from sia_shared.domain.annotation import Annotation, Box, Metadata
+from sia_shared.formats.findings import by_facet, findings, parts
 from sia_shared.formats.label_studio.config import IMAGE, Controls, controls, value_of
 from sia_shared.formats.lookup import Lookup
 from sia_shared.formats.numbering import Grouping
@@ -35,7 +35,8 @@ def write(annotations: Iterable[Annotation], lookup: Lookup) -> Iterator[bytes]:
 
 def _task(annotations: list[Annotation], named: list[Controls], lookup: Lookup) -> Json:
     first = annotations[0]
-    said = [placed.finding for each in annotations for placed in findings(each)]
+    every = [placed for each in annotations for placed in findings(each)]
+    said = [placed.finding for placed in every]
     prediction = {
         "model_version": f"SIA {first.collection}",
         "score": min(finding.confidence for finding in said),
@@ -48,6 +49,7 @@ def _task(annotations: list[Annotation], named: list[Controls], lookup: Lookup) 
         "labels": _joined(finding.concept.label for finding in said if finding.concept),
         "verdict": _joined(finding.verdict for finding in said),
         "source": _joined(finding.source for finding in said),
+        "rejected": _joined(each.label for placed in every for each in placed.rejected),
         "annotation": _joined(each.id for each in annotations),
     }
     return {"data": data, "predictions": [prediction]}
@@ -61,28 +63,29 @@ def _address(annotation: Annotation, lookup: Lookup) -> str:
 
 def _results(annotation: Annotation, named: list[Controls]) -> Iterator[Json]:
     """Results with one id are one box. Its first makes it, even if it has no label."""
-    for placed in findings(annotation):
+    for part in parts(annotation):
+        labels = by_facet(annotation, part.said)
         for position, (facet, of_image, of_box) in enumerate(named):
-            said: list[Finding] = [placed.finding]
+            said = labels.get(facet.name, [])
             # Label Studio refuses the whole file for one label that its configuration lacks.
             names = (facet.concepts.get(each.concept.iri) for each in said if each.concept)
             values = [value_of(name) for name in names if name]
-            kind = "rectanglelabels" if placed.box and not position else "choices"
+            kind = "rectanglelabels" if part.box and not position else "choices"
             if kind == "choices" and not values:
                 continue
             result: Json = {
-                "id": f"{annotation.id}-{placed.region if placed.box else of_image}",
-                "from_name": of_box if placed.box else of_image,
+                "id": f"{annotation.id}-{part.region if part.box else of_image}",
+                "from_name": of_box if part.box else of_image,
                 "to_name": IMAGE,
                 "type": kind,
                 "value": {kind: values},
                 "score": min((each.confidence for each in said), default=0),
             }
-            if placed.box:
+            if part.box:
                 result |= {
                     "original_width": annotation.metadata.width,
                     "original_height": annotation.metadata.height,
-                    "value": _rectangle(placed.box, annotation.metadata) | {kind: values},
+                    "value": _rectangle(part.box, annotation.metadata) | {kind: values},
                 }
             yield result
 

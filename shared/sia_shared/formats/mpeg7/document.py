@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from sia_shared.domain.annotation import Annotation, Finding
+from sia_shared.domain.annotation import Annotation
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import Vectors
+from sia_shared.formats.findings import Placed, findings
 from sia_shared.formats.mpeg7 import entities
 from sia_shared.formats.mpeg7.elements import (
     Element,
@@ -19,7 +20,6 @@ from sia_shared.formats.mpeg7.image import (
     add_image,
     add_locator,
     instance_id,
-    region_id,
     time_point,
 )
 from sia_shared.formats.mpeg7.relations import declare_scheme
@@ -32,9 +32,8 @@ def write(
     region_vectors: Sequence[Vectors] = (),
 ) -> bytes:
     """`region_vectors` follows `annotation.regions`, or is empty."""
-    findings: dict[str, Finding] = {"box" if annotation.box else "image": annotation}
-    findings |= {region_id(at): region for at, region in enumerate(annotation.regions)}
-    concepts = [finding.concept for finding in findings.values() if finding.concept]
+    labels = list(findings(annotation))
+    concepts = [placed.finding.concept for placed in labels if placed.finding.concept]
 
     document = root()
     _add_provenance(add(document, "DescriptionMetadata"), annotation)
@@ -44,11 +43,10 @@ def write(
     add(semantics, "Label/Name", annotation.collection)
     leave_gap(semantics)
     parts = [entities.abstract_entities(concepts, taxonomy)]
-    for segment, finding in findings.items():
-        parts.append(_add_instance(semantics, segment, finding, annotation.file, taxonomy))
+    parts += [_add_instance(semantics, placed, annotation.file, taxonomy) for placed in labels]
     content = add(document, "Description", xsi_type="ContentEntityType")
     content = add(content, "MultimediaContent", xsi_type="ImageType")
-    add_image(content, annotation, vectors, region_vectors)
+    add_image(content, annotation, labels, vectors, region_vectors)
     if annotation.relations:
         declare_scheme(document)
     return fill(document, parts)
@@ -65,17 +63,17 @@ def _add_provenance(header: Element, annotation: Annotation) -> None:
     add_settings(header, settings)
 
 
-def _add_instance(
-    semantics: Element, segment: str, finding: Finding, file: str, taxonomy: Taxonomy
-) -> bytes:
-    """The image or region as an individual of its class. Returns the part that fills its gap."""
-    id, concept = instance_id(segment), finding.concept
+def _add_instance(semantics: Element, placed: Placed, file: str, taxonomy: Taxonomy) -> bytes:
+    """A label, as an individual of its class. Returns the part that fills its gap."""
+    id, finding, concept = instance_id(placed), placed.finding, placed.finding.concept
     entity = add(semantics, "SemanticBase", xsi_type="AgentObjectType", id=id)
     header = add(entity, "Header", xsi_type="DescriptionMetadataType")
     add(header, "Confidence", share(finding.confidence))
-    rejected = [("rejected", iri) for iri in finding.rejected]
-    said = {"verdict": finding.verdict, "source": finding.source, **finding.grounds}
-    add_settings(header, [*said.items(), *rejected])
+    said = [("facet", placed.facet)] if placed.facet else []
+    said += {"verdict": finding.verdict, "source": finding.source, **finding.grounds}.items()
+    for each in placed.rejected:
+        said += [("rejected", each.iri), ("rejectedLabel", each.label)]
+    add_settings(header, said)
     add(entity, "AbstractionLevel", dimension="0")
     add(entity, "Label/Name", concept.label if concept else "unknown")
     values = entities.values_of(concept) if concept else ()

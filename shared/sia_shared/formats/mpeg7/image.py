@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sia_shared.domain.annotation import Annotation, Box, Metadata, Template
 from sia_shared.domain.vectors import Vectors
+from sia_shared.formats.findings import Placed
 from sia_shared.formats.mpeg7.elements import MPEG7, Element, add
 from sia_shared.formats.mpeg7.relations import relation_type
 from sia_shared.formats.mpeg7.visual import add_descriptors
@@ -21,7 +22,11 @@ _TIME = re.compile(r"(\d{4}(?:-\d\d){0,2}(?:T\d\d(?::\d\d){0,2})?)[.\d]*([+-]\d\
 
 
 def add_image(
-    content: Element, annotation: Annotation, vectors: Vectors, region_vectors: Sequence[Vectors]
+    content: Element,
+    annotation: Annotation,
+    labels: Sequence[Placed],
+    vectors: Vectors,
+    region_vectors: Sequence[Vectors],
 ) -> None:
     image = add(content, "Image", id="image")
     add_locator(image, annotation.file)
@@ -32,23 +37,18 @@ def add_image(
             add(keywords, "Keyword", keyword)
     if annotation.template:
         _add_template(image, annotation.template)
-    if not annotation.box:
-        add(image, "SemanticRef", idref=instance_id("image"))
+    _refer_to_labels(image, labels)
     _add_box(image, (0, 0, annotation.metadata.width, annotation.metadata.height))
     if not annotation.box:
         add_descriptors(image, vectors)
     if annotation.box or annotation.regions:
         parts = add(image, "SpatialDecomposition", gap="true", overlap="true")
-        _add_regions(parts, annotation, vectors, region_vectors)
+        _add_regions(parts, annotation, labels, vectors, region_vectors)
 
 
-def region_id(position: int) -> str:
-    return f"region{position + 1}"
-
-
-def instance_id(segment: str) -> str:
-    """The id of the semantic entity that says what a segment shows."""
-    return f"{segment}.subject"
+def instance_id(placed: Placed) -> str:
+    """The id of the semantic entity that stands for a label of a segment."""
+    return f"{_segment_id(placed)}.subject{placed.number if placed.number > 1 else ''}"
 
 
 def add_locator(parent: Element, file: str) -> None:
@@ -62,29 +62,53 @@ def time_point(iso: str) -> str | None:
 
 
 def _add_regions(
-    parts: Element, annotation: Annotation, vectors: Vectors, region_vectors: Sequence[Vectors]
+    parts: Element,
+    annotation: Annotation,
+    labels: Sequence[Placed],
+    vectors: Vectors,
+    region_vectors: Sequence[Vectors],
 ) -> None:
     if annotation.box:
-        _add_region(parts, "box", annotation.box, vectors, [])
+        _add_region(add(parts, "StillRegion", id="box"), labels, annotation.box, vectors, [])
     for position, region in enumerate(annotation.regions):
         relations = [
-            (relation_type(each.relation), region_id(each.object))
+            (relation_type(each.relation), _region_id(each.object + 1))
             for each in annotation.relations
             if each.subject == position
         ]
         described = region_vectors[position] if region_vectors else {}
-        _add_region(parts, region_id(position), region.box, described, relations)
+        segment = add(parts, "StillRegion", id=_region_id(position + 1))
+        _add_region(segment, labels, region.box, described, relations)
 
 
 def _add_region(
-    parts: Element, id: str, box: Box, vectors: Vectors, relations: list[tuple[str, str]]
+    region: Element,
+    labels: Sequence[Placed],
+    box: Box,
+    vectors: Vectors,
+    relations: list[tuple[str, str]],
 ) -> None:
-    region = add(parts, "StillRegion", id=id)
-    add(region, "SemanticRef", idref=instance_id(id))
+    _refer_to_labels(region, labels)
     for kind, target in relations:
-        add(region, "Relation", type=kind, source=f"#{id}", target=f"#{target}")
+        add(region, "Relation", type=kind, source=f"#{region.get('id')}", target=f"#{target}")
     _add_box(region, box)
     add_descriptors(region, vectors)
+
+
+def _refer_to_labels(segment: Element, labels: Sequence[Placed]) -> None:
+    for placed in labels:
+        if _segment_id(placed) == segment.get("id"):
+            add(segment, "SemanticRef", idref=instance_id(placed))
+
+
+def _segment_id(placed: Placed) -> str:
+    if placed.region:
+        return _region_id(placed.region)
+    return "box" if placed.box else "image"
+
+
+def _region_id(number: int) -> str:
+    return f"region{number}"
 
 
 def _add_box(segment: Element, box: Box) -> None:

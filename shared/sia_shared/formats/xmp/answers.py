@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from copy import copy
 
 from sia_shared.domain.annotation import Annotation, ResolvedConcept
-from sia_shared.domain.taxonomy import fold
+from sia_shared.domain.taxonomy import ONLY_FACET, fold
 from sia_shared.formats.findings import Placed, findings
 from sia_shared.formats.xmp import template
 from sia_shared.formats.xmp.keywords import Keyword, key, keys, of_labels, unique
 from sia_shared.formats.xmp.ledger import Share
 from sia_shared.formats.xmp.sidecar import UNNAMED, Finding, Sidecar
 
-ID = "sia:Annotation"
+ID, REJECTED = "sia:Annotation", "sia:Rejected"
 
 
 def put(sidecar: Sidecar, annotations: Sequence[Annotation], *, add: bool = False) -> None:
@@ -42,7 +42,7 @@ def are_of_other_content(sidecar: Sidecar, annotations: Sequence[Annotation]) ->
 def _superseded(sidecar: Sidecar, annotations: Sequence[Annotation]) -> list[Finding]:
     """The findings for the same collections, pages and boxes, but of other annotations."""
     ids = {each.id for each in annotations}
-    asked = {_question(_fields(each, findings(each)[0])) for each in annotations}
+    asked = {_question(_fields(each, next(findings(each)))) for each in annotations}
     return [f for f in sidecar.findings if _question(f) in asked and f.get(ID) not in ids]
 
 
@@ -77,7 +77,7 @@ def _put(sidecar: Sidecar, annotations: list[Annotation], add: bool) -> None:
 
 
 def _any_by_a_person(some: list[Finding]) -> bool:
-    return any(each.get("sia:Source") == "person" for each in some)
+    return any(each.get("sia:Source") == "person" or REJECTED in each for each in some)
 
 
 def _wrote_unnamed(sidecar: Sidecar, annotations: list[Annotation]) -> bool:
@@ -86,7 +86,7 @@ def _wrote_unnamed(sidecar: Sidecar, annotations: list[Annotation]) -> bool:
     for annotation in annotations:
         signs.add(annotation.id)
         roots.add(fold(annotation.collection))
-        for _, _, finding in findings(annotation):
+        for finding in (placed.finding for placed in findings(annotation)):
             signs |= {*finding.rejected, *(candidate.iri for candidate in finding.candidates)}
             if finding.concept:
                 signs.add(finding.concept.iri)
@@ -106,7 +106,16 @@ def _keywords(annotation: Annotation) -> list[Keyword]:
         return ranks.get(concept.label, len(ranks))
 
     concepts = [placed.finding.concept for placed in findings(annotation) if placed.finding.concept]
-    return [path for each in sorted(concepts, key=rank) if (path := of_labels(each.lineage))]
+    paths = (_path(each, annotation.facets) for each in sorted(concepts, key=rank))
+    return list(filter(None, paths))
+
+
+def _path(concept: ResolvedConcept, facets: tuple[str, ...]) -> Keyword:
+    """A facet's root heads its keywords only where there is another facet to tell them from."""
+    steps, is_alone = concept.lineage, len(facets) == 1 and facets != (ONLY_FACET,)
+    if is_alone and len(steps) > 1 and fold(steps[0]) == fold(facets[0]):
+        steps = steps[1:]
+    return of_labels(steps)
 
 
 def _words(annotation: Annotation) -> template.Words:
@@ -124,6 +133,10 @@ def _fields(annotation: Annotation, placed: Placed) -> Finding:
         "sia:Page": str(annotation.metadata.page),
         **{f"sia:{name.title()}": value for name, value in finding.grounds.items()},
     }
+    if placed.facet:
+        fields["sia:Facet"] = placed.facet
+    if placed.rejected:
+        fields[REJECTED] = "; ".join(each.label for each in placed.rejected)
     if finding.concept and finding.concept.lineage:
         fields["sia:Concept"] = finding.concept.iri
         fields["sia:Label"] = finding.concept.label
