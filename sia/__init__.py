@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sia.catalogue import labelled, with_boxes
+    from sia.catalogue import keyworded, labelled, with_boxes
     from sia.client import Client
     from sia.files import Outcome, Photo
     from sia.system.local import local
@@ -19,6 +19,7 @@ __all__ = [
     "Photo",
     "SiaError",
     "Template",
+    "keyworded",
     "labelled",
     "local",
     "with_boxes",
@@ -32,6 +33,7 @@ _MODULES = {
     "Photo": "sia.files",
     "SiaError": "sia_shared.errors",
     "Template": "sia_shared.domain.annotation",
+    "keyworded": "sia.catalogue",
     "labelled": "sia.catalogue",
     "local": "sia.system.local",
     "with_boxes": "sia.catalogue",

@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from sia.sources.places import IN_MEMORY, Place, S3Path, is_folder
 from sia.sources.remembered import recall, remember
@@ -18,6 +18,7 @@ from sia_shared.domain import signatures
 from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.formats.numbering import Numbering
+from sia_shared.wire.api import Item
 
 LITTER = re.compile(
     r"""\..* | __MACOSX | Icon\r | Network\ Trash\ Folder | Temporary\ Items | lost\+found
@@ -59,6 +60,17 @@ class Photo:
     concept: Folder | None = None
     others: tuple[Folder, ...] = ()
     """The further concepts that an example shows."""
+
+    @property
+    def labels(self) -> tuple[Folder, ...]:
+        """All that an example shows: `concept`, or else the folders in `file`, and `others`."""
+        first = Item(file=self.file, concept=self.concept).folder
+        return (first, *self.others) if first else self.others
+
+    def showing(self, labels: Iterable[Folder]) -> Self:
+        """The photo with these labels in place of its own."""
+        first, *others = dict.fromkeys(labels) or [()]
+        return replace(self, concept=first or None, others=tuple(others))
 
     def size(self) -> int:
         """In bytes, or 0 if it cannot be read."""

@@ -1,6 +1,7 @@
-"""Tables about photos: where to look in them (`--boxes`) and what they show (`--labels`)."""
+"""What people have recorded of their photos: what they show, and where to look in them."""
 
 from sia.catalogue.boxes import with_boxes
+from sia.catalogue.keywords import keyworded
 from sia.catalogue.labels import labelled
 
-__all__ = ["labelled", "with_boxes"]
+__all__ = ["keyworded", "labelled", "with_boxes"]

@@ -1,20 +1,21 @@
-"""`--boxes`: a table that says where to look in each photo."""
+"""`--boxes`: a table, a COCO file or Pascal VOC files that say where to look in each photo."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from posixpath import normpath
 from unicodedata import normalize
 
-from sia.catalogue.finding import by_endings, file_in, found_elsewhere
+from sia.catalogue.finding import by_endings, file_in, found_elsewhere, tidied
 from sia.catalogue.geometry import Geometry
+from sia.catalogue.marked import has_objects, read_objects
 from sia.catalogue.reading import Note, PathLike, naming, open_table, warn
 from sia.files import Photo, Walk
 from sia.sources.places import Place, place_of, real
 from sia_shared.domain.annotation import Box
-from sia_shared.domain.taxonomy import Folder
+from sia_shared.domain.taxonomy import Folder, fold
 from sia_shared.errors import BadInput
 from sia_shared.tables.layouts import Choices
 from sia_shared.tables.table import Row
@@ -22,6 +23,7 @@ from sia_shared.tables.text import as_paths, listed, on_lines
 
 Boxes = dict[Box | None, set[Folder]]
 """A photo's boxes, each with its rows' further cells, one of which may be its concept."""
+Found = list[tuple[Photo, Box | None, Iterable[Folder]]]
 
 
 def with_boxes(
@@ -37,37 +39,80 @@ def with_boxes(
     """
     path = Path(table)
     given = list(Walk([place_of(photos)]) if isinstance(photos, str | os.PathLike) else photos)
-    boxes: dict[Place, Boxes] = defaultdict(lambda: defaultdict(set))
+    notes: list[str] = []
     with naming(path):
-        read, chosen = open_table(path, "boxes", columns)
-        notes = list(read.notes)
-        pairs = _pairs(read.rows, given, path.parent, notes)
-        geometry = Geometry(read, chosen, [photo.path for _, photo in pairs])
-        notes[:0] = geometry.notes
-        for row, photo in pairs:
-            named = boxes[photo.path][geometry.box(row, photo.path)]
-            named.update(as_paths([cell])[0] for cell in row.others.values())
-        if not boxes:
-            first = f"its first names {read.rows[0]['file']!r}" if read.rows else "it is empty"
-            raise BadInput(f"no row names any of the photos; {first}")
+        found = (
+            _of_objects(path, given) if has_objects(path) else _of_rows(path, given, columns, notes)
+        )
+    boxes: dict[Place, Boxes] = defaultdict(lambda: defaultdict(set))
+    for photo, box, names in found:
+        boxes[photo.path][box].update(names)
     if whole := [photo.file for photo in given if photo.path not in boxes]:
         notes.append(f"Photos that have no row are taken whole: {listed(whole, 3)}")
     for sentence in notes:
         note(f"{path}: {sentence}")
-    return (replace(each, box=box) for each in given for box in _own(each, boxes.get(each.path)))
+    return (boxed for each in given for boxed in _boxed(each, boxes.get(each.path)))
 
 
-def _own(photo: Photo, boxes: Boxes | None) -> list[Box | None]:
-    """The boxes whose rows name the photo's concept, if any do, and otherwise all."""
-    if not boxes:
-        return [photo.box]
-    return [box for box, named in boxes.items() if photo.concept in named] or list(boxes)
+def _of_rows(
+    path: Path, photos: Sequence[Photo], columns: Choices | None, notes: list[str]
+) -> Found:
+    read, chosen = open_table(path, "boxes", columns)
+    notes += read.notes
+    rows = {row.line: row for row in read.rows}
+    if not (
+        pairs := _pairs({n: file_in(row) for n, row in rows.items()}, photos, path.parent, notes)
+    ):
+        first = f"its first names {read.rows[0]['file']!r}" if read.rows else "it is empty"
+        raise BadInput(f"no row names any of the photos; {first}")
+    geometry = Geometry(read, chosen, [photo.path for _, photo in pairs])
+    notes[:0] = geometry.notes
+    return [
+        (photo, geometry.box(rows[line], photo.path), _named_in(rows[line]))
+        for line, photo in pairs
+    ]
+
+
+def _named_in(row: Row) -> Iterator[Folder]:
+    """The labels that a row's further cells may be, plain or of their column's facet."""
+    for heading, cell in row.others.items():
+        yield (path := as_paths([cell])[0])
+        yield (heading, *path)
+
+
+def _of_objects(path: Path, photos: Sequence[Photo]) -> Found:
+    marked = read_objects(path)
+    found: dict[int, list[Photo]] = defaultdict(list)
+    for choice in (0, -1):
+        files = {n: tidied(each.files[choice]) for n, each in enumerate(marked) if n not in found}
+        for number, photo in _pairs(files, photos, path if path.is_dir() else path.parent, []):
+            found[number].append(photo)
+    if not found:
+        raise BadInput("it names none of the photos")
+    pairs = ((marked[number], photo) for number, each in found.items() for photo in each)
+    return [(photo, box, [label]) for each, photo in pairs for box, label in each.boxes(photo.path)]
+
+
+def _boxed(photo: Photo, boxes: Boxes | None) -> Iterator[Photo]:
+    """The photo once for each box. A label goes to the boxes that name it, or else to all."""
+    if not boxes or not photo.concept:
+        yield from (replace(photo, box=box) for box in boxes or [photo.box])
+        return
+    named = {box: set(map(_folded, names)) for box, names in boxes.items()}
+    placed = set().union(*named.values())
+    for box, names in named.items():
+        if own := [e for e in photo.labels if _folded(e) in names or _folded(e) not in placed]:
+            yield replace(photo, box=box).showing(own)
+
+
+def _folded(label: Folder) -> Folder:
+    return tuple(map(fold, label))
 
 
 def _pairs(
-    rows: Sequence[Row], photos: Sequence[Photo], beside: Path, notes: list[str]
-) -> list[tuple[Row, Photo]]:
-    """Each row with its photo: by its path from the table's folder, its `file`, or its ending."""
+    files: Mapping[int, str], photos: Sequence[Photo], beside: Path, notes: list[str]
+) -> list[tuple[int, Photo]]:
+    """Each line with its photo: by the path from the table's folder, `file`, or the ending."""
     by_path, by_file = defaultdict(list), defaultdict(list)
     for photo in photos:
         followed = real(photo.path.parent) / photo.path.name
@@ -75,7 +120,6 @@ def _pairs(
             by_path[spelling].append(photo)
         by_file[_key(photo.file)].append(photo)
     folder = os.path.realpath(beside)
-    files = {row.line: file_in(row) for row in rows}
     found = {file: by_path.get(_key(Path(folder, file)), []) for file in files.values()}
     claimed = {photo.path for each in found.values() for photo in each}
     for file in [file for file in found if not found[file]]:
@@ -94,7 +138,7 @@ def _pairs(
             lost["name a file that was not given" if file in elsewhere else why].append(line)
     for why, lines in lost.items():
         notes.append(f"Left out rows that {why}, such as {files[lines[0]]!r}: {on_lines(lines)}")
-    return [(row, photo) for row in rows for photo in found[files[row.line]]]
+    return [(line, photo) for line, file in files.items() for photo in found[file]]
 
 
 def _key(path: Place | str) -> str:

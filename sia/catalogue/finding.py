@@ -19,7 +19,11 @@ def file_in(row: Row) -> str:
     """The row's path, with forward slashes."""
     if not row["file"] or "\0" in row["file"]:
         raise BadInput(f"line {row.line} names no file")
-    file = row["file"]
+    return tidied(row["file"])
+
+
+def tidied(file: str) -> str:
+    """A path or a `file://` address as a path with forward slashes."""
     if file.lower().startswith("file://"):
         file = unquote(file[len("file://") :])
     return posixpath.normpath(file.replace("\\", "/"))

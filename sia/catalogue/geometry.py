@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sia.catalogue.sizes import stored_size
 from sia.sources.places import Place
 from sia_shared.domain.annotation import Box
 from sia_shared.errors import BadInput
@@ -23,7 +24,6 @@ SLACK = 1.02
 SEVERAL, SAMPLE = 3, 20
 """One or two boxes may lie in a corner by chance. The sizes of a sample of photos are read."""
 AXES = (("x", "centre-x", "width", "right"), ("y", "centre-y", "height", "bottom"))
-ORIENTATION, ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
 
 Span = tuple[float, float]
 """Where a box starts along one axis, and its length."""
@@ -157,16 +157,7 @@ def _stated_unit(table: Table, rows: list[Row], chosen: Choices) -> str | None:
 
 
 def _upright_size(photo: Place) -> tuple[int, int]:
-    from PIL import Image
-
-    # Other formats need the extractor's decoders, and a raw file would give its thumbnail's size.
-    try:
-        with (
-            photo.open("rb") as file,
-            Image.open(file, formats=("JPEG", "PNG", "WEBP", "GIF", "BMP")) as image,
-        ):
-            width, height = image.size
-            turned = image.getexif().get(ORIENTATION) in ON_ITS_SIDE
-    except (OSError, ValueError, Image.DecompressionBombError):
-        raise BadInput(f"cannot tell the size of {photo}, so its box must be in pixels") from None
-    return (height, width) if turned else (width, height)
+    if not (stored := stored_size(photo)):
+        raise BadInput(f"cannot tell the size of {photo}, so its box must be in pixels")
+    (width, height), orientation = stored
+    return (height, width) if orientation > 4 else (width, height)

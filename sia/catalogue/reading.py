@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from sia.catalogue.marked import has_objects
 from sia_shared.errors import BadInput
 from sia_shared.tables.choices import share_out
 from sia_shared.tables.columns import assign
 from sia_shared.tables.files import read_sheets
 from sia_shared.tables.header import find_header
-from sia_shared.tables.layouts import BY_OPTION, Choices
+from sia_shared.tables.layouts import BY_OPTION, Choices, Layout
 from sia_shared.tables.table import Table, table_under
 
 PathLike = str | os.PathLike[str]
@@ -24,7 +25,7 @@ def warn(sentence: str) -> None:
 
 
 def open_table(path: Path, option: str, columns: Choices | None) -> tuple[Table, Choices]:
-    """The table that `--labels` or `--boxes` names, and the choices in their usual spelling."""
+    """The table that an option names, and the choices in their usual spelling."""
     sheets, layout = read_sheets(path.read_bytes()), BY_OPTION[option]
     chosen = share_out(columns or {}, {option: sheets})[option]
     header = find_header(sheets, layout, chosen)
@@ -32,15 +33,16 @@ def open_table(path: Path, option: str, columns: Choices | None) -> tuple[Table,
 
 
 def columns_by_table(
-    columns: Choices, tables: Mapping[str, Path | None]
+    columns: Choices, tables: Mapping[str, Path | None], layouts: Mapping[str, Layout] | None = None
 ) -> dict[str, dict[str, str]]:
-    """The choices for each option's table; none for an option that was not given."""
+    """The choices for each option's table; none for an option that was given no table."""
     sheets = {}
     for option, path in tables.items():
         if path and columns:
             with naming(path):
-                sheets[option] = read_sheets(path.read_bytes())
-    shares = share_out(columns, sheets)
+                if option == "ontology" or not has_objects(path):
+                    sheets[option] = read_sheets(path.read_bytes())
+    shares = share_out(columns, sheets, layouts)
     return {option: shares.get(option, {}) for option in tables}
 
 

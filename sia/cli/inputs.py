@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sia import terminal
-from sia.catalogue import labelled, with_boxes
+from sia.catalogue import with_boxes
 from sia.client.bulk import Sent
 from sia.files import Photo, Walk
 from sia.sources.places import Place
@@ -14,25 +14,23 @@ from sia_shared.errors import BadInput
 
 
 class Inputs:
-    """Raises at once, before any system is started, if there is nothing to send."""
+    """Raises at once if there is nothing to send."""
 
     def __init__(
         self,
         paths: Sequence[Place],
         boxes: Path | None = None,
-        labels: Path | None = None,
+        label: Callable[[Walk], list[Photo]] | None = None,
         page: int = 1,
         columns: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
-        """`columns` has the choices for the tables of "labels" and "boxes"."""
-        columns, listed = columns or {}, None
-        self._walk, self.failed = Walk(paths), 0
-        if labels:
-            folder = paths[0] if paths else None
-            listed = labelled(labels, folder, columns=columns.get("labels"), note=terminal.note)
+        """`label` gives the photos that have labels. `columns` has the choices for "boxes"."""
+        self._walk, self.failed, columns = Walk(paths), 0, columns or {}
+        listed = label(self._walk) if label else None
         if next(iter(self._walk if listed is None else listed), None) is None:
             self.remark()
-            raise BadInput(f"found no photo in {labels or ', '.join(map(str, paths))}")
+            which = "photo with a label" if label else "photo"
+            raise BadInput(f"found no {which} in {', '.join(map(str, paths))}")
         photos: Iterable[Photo] = self._walk if listed is None else listed
         self.count: Callable[[], int] = self._walk.count if listed is None else listed.__len__
         if boxes:

@@ -6,15 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from sia import terminal
-from sia.cli import options
+from sia.cli import options, teaching
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput
 
 commands = typer.Typer()
-
-Labels = Annotated[
-    Path | None, typer.Option(metavar="TABLE", help="File and concept, in place of folders.")
-]
 
 
 @commands.command(rich_help_panel="Teach")
@@ -32,7 +28,10 @@ def learn(
     wordnet: Annotated[
         bool | None, typer.Option(help="Take hierarchy and glosses from WordNet.")
     ] = None,
-    labels: Labels = None,
+    labels: teaching.Labels = None,
+    keywords: teaching.Keywords = False,
+    facet: teaching.Facets = None,
+    several: teaching.Several = None,
     boxes: options.Boxes = None,
     column: options.Column = None,
     override: Annotated[
@@ -58,25 +57,26 @@ def learn(
 ) -> None:
     """Make a collection from photos, names or both, or add to one. Settings are remembered."""
     from sia.cli import reports
-    from sia.cli.inputs import Inputs
     from sia.client.base import opened
+    from sia.client.syllabus import Syllabus
 
     if folder and not folder.is_dir():
         raise BadInput(f"{folder} is not a folder")
     if ontology:
         opened(ontology).close()
-    columns = options.columns(column, labels=labels, boxes=boxes, ontology=ontology)
-    paths = [folder] if folder else []
-    inputs = Inputs(paths, boxes, labels, columns=columns) if folder or labels else None
+    labelling = teaching.Labelling(folder, labels, keywords, boxes, column, ontology)
     given = {"wordnet": wordnet, "language": language, "precision": precision}
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     overrides, factors = options.pairs(override, "FOLDER=CONCEPT"), _factors(factor)
     if model:
         changes["models"] = tuple(dict.fromkeys(each for each in model if each != "none"))
     with options.connect(follow=True) as client:
-        if not (inputs or ontology):
+        if not (folder or labels or ontology):
             client.collection(name)  # with nothing to learn from, a mistyped name makes nothing
-        before = client.configure(name, profile=profile).settings
+        syllabus = Syllabus.of(client, name).asking(facet, several=several)
+        inputs = labelling.inputs(syllabus) if folder or labels else None
+        before = syllabus.before
+        changes |= syllabus.changes
         changes["overrides"] = before.overrides | dict(overrides)
         dropped = set(before.models) - set(changes.get("models", before.models))
         changes["factors"] = {n: f for n, f in before.factors.items() if n not in dropped} | factors
@@ -86,7 +86,7 @@ def learn(
                 inputs.photos if inputs else (),
                 profile=profile,
                 ontology=ontology,
-                columns=columns["ontology"],
+                columns=labelling.columns(syllabus)["ontology"],
                 settings=changes,
                 each=each,
                 wait=wait,
@@ -133,7 +133,8 @@ def evaluate(
     ],
     boxes: options.Boxes = None,
     column: options.Column = None,
-    labels: Labels = None,
+    labels: teaching.Labels = None,
+    keywords: teaching.Keywords = False,
     report: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write an HTML page with the thesis's experiments."),
@@ -142,12 +143,14 @@ def evaluate(
 ) -> None:
     """Measure a collection on labelled photos. Stores and teaches nothing."""
     from sia.cli import reports
-    from sia.cli.inputs import Inputs
+    from sia.client.syllabus import Syllabus
 
-    columns = options.columns(column, labels=labels, boxes=boxes)
-    inputs = Inputs([folder], boxes, labels, columns=columns)
-    with options.connect() as client, inputs.following("Evaluating") as each:
-        evaluation = client.evaluate(name, inputs.photos, experiments=bool(report), each=each)
+    labelling = teaching.Labelling(folder, labels, keywords, boxes, column)
+    with options.connect() as client:
+        syllabus = Syllabus(client.collection(name).settings, client.concepts(name), {})
+        inputs = labelling.inputs(syllabus, testing=True)
+        with inputs.following("Evaluating") as each:
+            evaluation = client.evaluate(name, inputs.photos, experiments=bool(report), each=each)
     (terminal.json if json else reports.evaluation)(evaluation)
     if report:
         from sia.report import write

@@ -6,9 +6,11 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
+from sia.catalogue.copies import gathered
 from sia.catalogue.reading import naming
 from sia.client.base import Base, PathLike, Photos, opened, photos_in, result_of
 from sia.client.bulk import Sender, Sent, item_of
+from sia.client.syllabus import Syllabus
 from sia.client.transport import route
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput, Forbidden, NotFound
@@ -53,6 +55,8 @@ class Learning(Base):
         """
         if columns and not ontology:
             raise BadInput("`columns` are the vocabulary's; `sia.labelled` takes those of labels")
+        syllabus = Syllabus.of(self, name, settings)
+        photos = syllabus.examples(photos_in(photos), vocabulary=bool(ontology))
         before, loaded = self.configure(name, profile=profile), None
         try:
             self.configure(name, profile=profile, **settings or {})
@@ -162,7 +166,7 @@ class Learning(Base):
         params = {"collection": self.collection(name).name}
         trials = []
         for sent in Sender(self._http, route("descriptions"), params, self._window).send(
-            photos_in(photos)
+            gathered(photos_in(photos))
         ):
             each(sent)
             if sent.job and not sent.error:

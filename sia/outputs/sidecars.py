@@ -23,6 +23,7 @@ from sia_shared.errors import BadInput
 from sia_shared.formats import embedded
 from sia_shared.formats.numbering import Numbering
 from sia_shared.formats.xmp import answers, merge, properties
+from sia_shared.formats.xmp.keywords import Keyword
 from sia_shared.formats.xmp.merge import Source
 from sia_shared.formats.xmp.packet import Packet
 from sia_shared.formats.xmp.sidecar import Sidecar
@@ -97,6 +98,13 @@ class Writer:
                     return self._attempt(subject, named, adding)
             return self._attempt(subject, named, adding)
 
+    def keywords_of(self, photo: Place) -> list[Keyword]:
+        """People's keywords for a photo, as its sidecar would now have them. Writes nothing."""
+        with explained("read the keywords of", photo):
+            subject, long, short = self._targets(Subject([], photo))
+            self._take_from_people(subject, long, short)
+        return long.sidecar.theirs
+
     def _attempt(self, subject: Subject, named: Place, adding: dict[Place, bool]) -> None:
         """`adding` says of each sidecar whether this run had written it before the first try."""
         annotations = subject.annotations
@@ -144,7 +152,7 @@ class Writer:
             if not short.exists:
                 suffix = Path(long.path.stem).suffix[1:].upper()
                 short.sidecar.packet.replace(FOR_EXTENSION, None, [suffix])
-        stored = subject.annotations[-1].metadata
+        stored = subject.annotations[-1].metadata if subject.annotations else None
         for file, carried in (
             (long, properties.FROM_THE_PHOTO),
             (short, properties.FROM_THE_PHOTO_FOR_LIGHTROOM),
@@ -152,7 +160,7 @@ class Writer:
             if file and subject.embedded:
                 source = Source(merge.PHOTO, "embedded", subject.embedded.sidecar(), carried)
                 merge.take_from(file.sidecar, source)
-            elif file and (stored.keywords or stored.captions):
+            elif file and stored and (stored.keywords or stored.captions):
                 merge.take_from(file.sidecar, Source.stored(stored))
         if short:
             merge.unite(long.sidecar, short.sidecar)

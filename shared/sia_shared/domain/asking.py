@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from shlex import quote
 from typing import NamedTuple
 
+from sia_shared.domain.names import near_spellings
 from sia_shared.domain.taxonomy import ONLY_FACET, fold
 from sia_shared.errors import BadInput
 
@@ -41,16 +42,38 @@ def asked(facets: Iterable[str]) -> dict[str, Asked]:
     return found
 
 
-def given_several(names: Sequence[str]) -> str:
-    """Which of the facets the setting `several` is about: the only one, or the original one."""
-    if len(names) == 1:
-        return names[0]
-    if names and ONLY_FACET not in map(fold, names):
-        raise BadInput(
-            f"--several is for a collection of one facet, and this one has {len(names)}."
-            f" Say it of each facet that needs it, as in {_option(Asked(names[0], True))}"
-        )
-    return ONLY_FACET
+def in_force(facets: Iterable[str], *, several: bool) -> dict[str, Asked]:
+    """The facets that a collection's settings give it, of which there is always one."""
+    found = asked(facets) or {ONLY_FACET: Asked(ONLY_FACET)}
+    if several:
+        name = given_several(list(found.values()))
+        found[fold(name)] = Asked(name, several=True)
+    return found
+
+
+def given_several(facets: Sequence[Asked]) -> str:
+    """Which facet the setting `several` is about: the only one, or else `concept`.
+
+    Among other facets it is a leftover, and harmless once one of them is said to take several.
+    """
+    for facet in facets:
+        if len(facets) == 1 or fold(facet.name) == ONLY_FACET:
+            return facet.name
+    if said := [facet.name for facet in facets if facet.several]:
+        return said[0]
+    raise BadInput(
+        f"--several is for a collection of one facet, and this one has {len(facets)}."
+        f" Say it of each facet that needs it, as in {option_for(facets[0]._replace(several=True))}"
+    )
+
+
+def no_such_facet(name: str, groups: Iterable[str], tops: Sequence[str]) -> BadInput:
+    """`groups` are the names that a facet could have, and `tops` the broadest of them."""
+    spelt = {fold(each): each for each in groups}
+    near = [spelt[each] for each in near_spellings(fold(name), spelt)]
+    there = f"; {'nearest' if near else 'there are'}: {', '.join(near or tops[:10])}"
+    problem = f"the facet {name!r} is no column, top folder or concept of the vocabulary"
+    return BadInput(problem + there * bool(near or tops))
 
 
 def crowding(facet: str, photos: Sequence[tuple[str, Sequence[Sequence[str]]]]) -> str | None:
@@ -67,15 +90,16 @@ def crowding(facet: str, photos: Sequence[tuple[str, Sequence[Sequence[str]]]]) 
     if fold(facet) != ONLY_FACET:
         return (
             f"{found} labels for {facet}, such as {file} ({names}), but that facet gives one."
-            f" If a photo can have several, say {_option(Asked(facet, True))}"
+            f" If a photo can have several, say {option_for(Asked(facet, True))}"
         )
     advice = "If a photo can have several, say --several"
     tops = [[path[0] for path in paths if len(path) > 1] for _, paths in crowded]
     if all(len(set(each)) == len(paths) for each, (_, paths) in zip(tops, crowded, strict=True)):
-        options = " ".join(_option(Asked(top)) for top in tops[0])
+        options = " ".join(option_for(Asked(top)) for top in tops[0])
         advice += f". If these answer separate questions, say {options}"
     return f"{found} labels, such as {file} ({names}), but a photo gets one concept. {advice}"
 
 
-def _option(facet: Asked) -> str:
+def option_for(facet: Asked) -> str:
+    """`--facet` as it would be typed."""
     return f"--facet {quote(str(facet))}"

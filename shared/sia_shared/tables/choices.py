@@ -5,28 +5,36 @@ from collections.abc import Mapping, Sequence
 from sia_shared.domain.taxonomy import fold
 from sia_shared.errors import BadInput
 from sia_shared.tables.header import best_headers, option
-from sia_shared.tables.layouts import BY_OPTION, Choices, key
+from sia_shared.tables.layouts import BY_OPTION, Choices, Layout, key
 from sia_shared.tables.sheet import Sheet
 from sia_shared.tables.text import listed
 
 
-def share_out(chosen: Choices, tables: Mapping[str, Sequence[Sheet]]) -> dict[str, dict[str, str]]:
+def share_out(
+    chosen: Choices,
+    tables: Mapping[str, Sequence[Sheet]],
+    layouts: Mapping[str, Layout] | None = None,
+) -> dict[str, dict[str, str]]:
     """Each table's choices, by its option's name. A choice that fits no table is refused.
 
     A choice goes to every table that has its role and heading. `labels.concept` goes to one.
+    `layouts` take the place of the options' usual ones.
     """
+    layouts = BY_OPTION | dict(layouts or {})
     shares: dict[str, dict[str, str]] = {name: {} for name in tables}
     for given, heading in sorted(chosen.items(), key=lambda choice: "." in choice[0]):
-        scope, _, role = given.lower().replace("center", "centre").rpartition(".")
+        scope, _, role = given.lower().rpartition(".")
         roles = {
-            name: {fold(each): each for each in (*BY_OPTION[name].roles, *BY_OPTION[name].settings)}
+            name: {_spelt(each): each for each in (*layouts[name].roles, *layouts[name].settings)}
             for name in tables
             if scope in ("", name)
         }
         if not roles:
             wanted = f"--{scope}" if scope in BY_OPTION else "--labels, --boxes or --ontology"
             raise BadInput(f"{option(given, heading)} needs a table; give it with {wanted}")
-        having = {name: known[fold(role)] for name, known in roles.items() if fold(role) in known}
+        having = {
+            name: known[_spelt(role)] for name, known in roles.items() if _spelt(role) in known
+        }
         if not having:
             known = dict.fromkeys(each for known in roles.values() for each in known.values())
             raise BadInput(f"--column knows no role {role!r} here; there are {', '.join(known)}")
@@ -36,6 +44,10 @@ def share_out(chosen: Choices, tables: Mapping[str, Sequence[Sheet]]) -> dict[st
         for name, role in fitting.items():
             shares[name][role] = heading
     return shares
+
+
+def _spelt(role: str) -> str:
+    return fold(role).replace("center", "centre")
 
 
 def fits(role: str, heading: str, sheets: Sequence[Sheet]) -> bool:

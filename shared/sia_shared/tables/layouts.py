@@ -65,6 +65,9 @@ LABELS = Layout(
     needs=(("file",), ("concept",)),
 )
 
+KEYWORDS = ("keywords", "keyword", "tags", "tag", "labels", "concepts", "subjects", "subject")
+"""Headings that name the concepts of photos only if none of the usual ones does."""
+
 BOXES = Layout(
     {
         "file": FILE,

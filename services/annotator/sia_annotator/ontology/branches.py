@@ -7,8 +7,7 @@ from shlex import quote
 from msgspec.structs import replace
 
 from sia_annotator.ontology.facets import Shares, branch_named, has_children
-from sia_shared.domain.asking import Asked, crowding, given_several
-from sia_shared.domain.names import near_spellings
+from sia_shared.domain.asking import Asked, crowding, given_several, no_such_facet
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import COLLECTIONS, ONLY_FACET, Facet, Folder, Taxonomy, fold
 from sia_shared.errors import BadInput
@@ -55,7 +54,7 @@ class Branches:
             self._lacking(asked.pop(key).name, strict=strict)
         if self._heir == ONLY_FACET and ONLY_FACET not in asked:
             asked = {ONLY_FACET: Asked(ONLY_FACET), **asked}
-        many = given_several([each.name for each in asked.values()]) if several else ""
+        many = given_several(list(asked.values())) if several and asked else ""
         facets = {key: each.several or key == fold(many) for key, each in asked.items()}
         if not self._roots and self._heir in (None, ONLY_FACET):
             only = Facet(ONLY_FACET, self._taxonomy.root, several=True)
@@ -160,18 +159,11 @@ class Branches:
             raise BadInput(f"the facet {name!r} has no concepts below it to choose from")
         top = taxonomy.children.get(taxonomy.root, []) if taxonomy.made_up_root else [taxonomy.root]
         groups = {
-            fold(concept.label): concept.label
-            for concept in taxonomy.concepts.values()
-            if has_children(concept.iri, taxonomy) and not concept.iri.startswith(COLLECTIONS)
+            iri: concept.label
+            for iri, concept in taxonomy.concepts.items()
+            if has_children(iri, taxonomy) and not iri.startswith(COLLECTIONS)
         }
-        near = [groups[each] for each in near_spellings(fold(name), groups)]
-        there = near or [
-            groups[k] for i in top if (k := fold(taxonomy.concepts[i].label)) in groups
-        ]
-        raise BadInput(
-            f"the facet {name!r} is no column, top folder or concept of the vocabulary"
-            + (f"; {'nearest' if near else 'there are'}: {listed(there)}" if there else "")
-        )
+        raise no_such_facet(name, groups.values(), [groups[iri] for iri in top if iri in groups])
 
     def _note_the_rest(self, names: Mapping[str, str]) -> None:
         taxonomy, rest = self._taxonomy, set(self._rest)
