@@ -30,7 +30,7 @@ def layout_for(facets: Iterable[str]) -> Layout:
 def labels_in(
     path: Path, columns: Choices, facets: Mapping[str, Asked], notes: list[str]
 ) -> list[tuple[Row, list[Folder]]]:
-    """Each row that has labels, with them. Those of a facet's column start with its name."""
+    """Each row with its labels. Those of a facet's column start with its name."""
     table = _table(read_sheets(path.read_bytes()), columns, facets)
     roles = [role for role in table.headings if role != "file"]
     notes += [*([] if table.is_plain else [table.parts()]), *table.notes]
@@ -53,7 +53,7 @@ def labels_in(
         raise BadInput("no row gives a file a concept")
     if without := [row.line for row, labels in zip(table.rows, found, strict=True) if not labels]:
         notes.append(f"Left out rows with no concept: {on_lines(without)}")
-    return [(row, labels) for row, labels in zip(table.rows, found, strict=True) if labels]
+    return list(zip(table.rows, found, strict=True))
 
 
 def _table(sheets: Sequence[Sheet], columns: Choices, facets: Mapping[str, Asked]) -> Table:

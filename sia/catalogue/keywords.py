@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 
 from sia.catalogue.hierarchy import labels_of
-from sia.catalogue.reading import Note, PathLike, warn
+from sia.catalogue.reading import Labelled, Note, PathLike, warn
 from sia.files import RAW_SUFFIX, Photo, Walk
 from sia.sources.places import Place, place_of
 from sia_shared.domain.asking import asked
@@ -22,7 +22,7 @@ def keyworded(
     facets: Sequence[str] = (),
     is_known: Callable[[str], bool] = lambda name: False,
     note: Note = warn,
-) -> list[Photo]:
+) -> Labelled:
     """The photos that have keywords, with those as their labels. SIA's own are never among them.
 
     `photos` may be a folder. If some of the `facets` are keywords, only those below them count. A
@@ -50,7 +50,8 @@ def keyworded(
         )
     for sentence in notes:
         note(sentence)
-    return [photo.showing(own) for (photo, _), own in zip(shots, labels, strict=True) if own]
+    pairs = zip(shots, labels, strict=True)
+    return Labelled((photo.showing(own) for (photo, _), own in pairs if own), len(without))
 
 
 def _shots(found: list[Keyworded], notes: list[str]) -> list[Keyworded]:

@@ -9,7 +9,7 @@ from sia.catalogue import columns as tabular
 from sia.catalogue.finding import file_in
 from sia.catalogue.locating import locate
 from sia.catalogue.marked import has_objects, located, read_objects
-from sia.catalogue.reading import Note, PathLike, naming, warn
+from sia.catalogue.reading import Labelled, Note, PathLike, naming, warn
 from sia.files import Photo
 from sia.sources.places import Place, S3Path, place_of
 from sia_shared.domain.asking import in_force
@@ -28,7 +28,7 @@ def labelled(
     several: bool = False,
     regions: bool = True,
     note: Note = warn,
-) -> list[Photo]:
+) -> Labelled:
     """The photos that a file gives labels, looked for in `folder` and then beside the file.
 
     `columns` says which heading plays which part, as in `{"concept": "species"}`. `facets` and
@@ -44,19 +44,16 @@ def labelled(
             photos = _of_objects(path, top, notes, regions=regions)
         else:
             rows = tabular.labels_in(path, columns or {}, asked, notes)
-            files = [file_in(row) for row, _ in rows]
-            found = locate(files, top, path.parent, notes)
-            photos = _each_once(
-                (Photo(*found[file]), labels) for file, (_, labels) in zip(files, rows, strict=True)
-            )
+            given = [(file_in(row), labels) for row, labels in rows if labels]
+            found = locate([file for file, _ in given], top, path.parent, notes)
+            once = _each_once((Photo(*found[file]), labels) for file, labels in given)
+            photos = Labelled(once, len(rows) - len(given))
     for sentence in notes:
         note(f"{path}: {sentence}")
     return photos
 
 
-def _of_objects(
-    path: Path, folder: Place | None, notes: list[str], *, regions: bool
-) -> list[Photo]:
+def _of_objects(path: Path, folder: Place | None, notes: list[str], *, regions: bool) -> Labelled:
     every = read_objects(path)
     if not (marked := [each for each in every if each.objects]):
         raise BadInput("no photo has an object marked in it")
@@ -67,7 +64,7 @@ def _of_objects(
         labels.append((photo, [label for label, _ in each.objects]))
         boxes = each.boxes(photo.path) if regions else ()
         labels += [(replace(photo, box=box), [label]) for box, label in boxes]
-    photos = _each_once(labels)
+    photos = Labelled(_each_once(labels), len(empty))
     if boxed := sum(bool(photo.box) for photo in photos):
         notes.append(f"Took {len(photos) - boxed:,} photos whole, and {boxed:,} boxes as regions")
     return photos

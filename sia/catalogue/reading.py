@@ -2,11 +2,12 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from sia.catalogue.marked import has_objects
+from sia.files import Photo
 from sia_shared.errors import BadInput
 from sia_shared.tables.choices import share_out
 from sia_shared.tables.columns import assign
@@ -18,6 +19,14 @@ from sia_shared.tables.table import Table, table_under
 PathLike = str | os.PathLike[str]
 Note = Callable[[str], object]
 """Is told, a sentence at a time, how a table was read and what was left out."""
+
+
+class Labelled(list[Photo]):
+    """Photos with their labels. `unlabelled` counts the rows or photos that had none."""
+
+    def __init__(self, photos: Iterable[Photo], unlabelled: int) -> None:
+        super().__init__(photos)
+        self.unlabelled = unlabelled
 
 
 def warn(sentence: str) -> None:

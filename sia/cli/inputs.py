@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sia import terminal
 from sia.catalogue import with_boxes
+from sia.catalogue.reading import Labelled
 from sia.client.bulk import Sent
 from sia.files import Photo, Walk
 from sia.sources.places import Place
@@ -20,13 +21,14 @@ class Inputs:
         self,
         paths: Sequence[Place],
         boxes: Path | None = None,
-        label: Callable[[Walk], list[Photo]] | None = None,
+        label: Callable[[Walk], Labelled] | None = None,
         page: int = 1,
         columns: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
         """`label` gives the photos that have labels. `columns` has the choices for "boxes"."""
         self._walk, self.failed, columns = Walk(paths), 0, columns or {}
         listed = label(self._walk) if label else None
+        self.unlabelled = listed.unlabelled if listed else 0
         if next(iter(self._walk if listed is None else listed), None) is None:
             self.remark()
             which = "photo with a label" if label else "photo"

@@ -64,12 +64,13 @@ class Labelling:
         """The photos with their labels. For `testing`, all keywords count, and no region does."""
         from sia.catalogue import keyworded, labelled
         from sia.catalogue.copies import gathered
+        from sia.catalogue.reading import Labelled
         from sia.cli.inputs import Inputs
-        from sia.files import Photo, Walk
+        from sia.files import Walk
 
         columns, facets = self.columns(syllabus), [str(f) for f in syllabus.facets.values()]
 
-        def label(walk: Walk) -> list[Photo]:
+        def label(walk: Walk) -> Labelled:
             if self.labels:
                 return labelled(
                     self.labels,

@@ -64,6 +64,11 @@ def test_a_facet_may_have_another_heading_and_unused_columns_are_named(read, not
     assert read(table, facets=["concept", "colour"], **options)["1.jpg",] == ["Hat", "colour/Red"]
 
 
+def test_rows_with_no_label_are_counted(read, tmp_path):
+    read("file,concept\n1.jpg,Hat\n2.jpg,\n3.jpg,NA")
+    assert labelled(tmp_path / "labels.csv", note=id).unlabelled == 2
+
+
 def test_a_table_with_no_column_of_labels_says_what_it_has(read):
     with pytest.raises(BadInput, match="or name each column to teach with --facet HEADING"):
         read("file,article\n1.jpg,Hat")
