@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sia_extractor import classic, learned
-from sia_shared.domain.descriptors import CLASSIC
+from sia_shared.domain.descriptors import CLASSIC, SUBJECT
 from sia_shared.domain.vectors import Vectors
 
 
@@ -15,10 +15,12 @@ def describe(
 ) -> Vectors:
     """`example` and `boxed` choose the views that the networks are shown."""
     vectors = classic.describe(pixels) if set(names) & set(CLASSIC) else {}
+    if set(names) & set(SUBJECT):
+        vectors |= classic.describe_subject(pixels)
     for name in models(names):
         vectors[name] = learned.describe(pixels, name, example=example, boxed=boxed)
     return vectors
 
 
 def models(names: Collection[str]) -> list[str]:
-    return [name for name in names if name not in CLASSIC]
+    return [name for name in names if name not in CLASSIC and name not in SUBJECT]

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sia_shared.errors import BadInput
@@ -28,9 +28,12 @@ class Descriptor:
 
 
 class _Descriptors(dict[str, Descriptor]):
-    """Lists the built-in descriptors. One of the operator's own is known by its name alone."""
+    """Lists the profiles' descriptors. Any other is known by its name alone."""
 
     def __missing__(self, name: str) -> Descriptor:
+        if classic := SUBJECT.get(name):
+            whole = self[classic]
+            return replace(whole, name=name, title=f"Subject{whole.title}")
         if not (found := _OWN.fullmatch(name)):
             raise KeyError(name)
         model, version, length = found.groups()
@@ -54,6 +57,8 @@ DESCRIPTORS = _Descriptors(
 )
 
 CLASSIC = ("scd", "csd", "cld", "ehd", "tamura", "cedd", "fcth")
+SUBJECT = {f"subject.{name}": name for name in ("scd", "csd", "cedd", "fcth")}
+"""The colour histograms again, of the subject without its backdrop. They are for facets."""
 PROFILES: dict[Profile, tuple[str, ...]] = {
     "classic": CLASSIC,
     "fast": (*CLASSIC, "vit"),
@@ -105,6 +110,10 @@ def own_name(model: str, digest: str, length: int) -> str:
 
 def is_own(name: str) -> bool:
     return bool(_OWN.fullmatch(name))
+
+
+def is_known(name: str) -> bool:
+    return name in DESCRIPTORS or name in SUBJECT or is_own(name)
 
 
 def plain_name(descriptor: str) -> str:

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from sia_shared.domain.descriptors import DESCRIPTORS, is_own
+from sia_shared.domain.descriptors import DESCRIPTORS, is_known
 
 Vectors = dict[str, NDArray[Any]]
 """By descriptor name. A classic vector is flat. A learned one has a row for each view of the
@@ -32,7 +32,7 @@ def unpack(packed: bytes) -> Vectors:
     fields = msgspec.msgpack.decode(zlib.decompress(packed), type=dict[str, bytes])
     for fingerprint, data in fields.items():
         name = fingerprint.partition("/")[0]
-        if (name in DESCRIPTORS or is_own(name)) and DESCRIPTORS[name].fingerprint == fingerprint:
+        if is_known(name) and DESCRIPTORS[name].fingerprint == fingerprint:
             vectors[name] = shaped(name, np.frombuffer(data, DESCRIPTORS[name].dtype))
     return vectors
 
