@@ -134,6 +134,8 @@ def _workings(fit: FitReport) -> None:
     if fit.name_accuracy is not None:
         alone = f"alone, they get {percent(fit.name_accuracy)} of the examples right"
         say(f"Weight of names: {fit.name_weight:.2f}; {alone}")
+    if fit.rarity_weight:
+        say(f"Concepts with fewer examples count as less likely, by {fit.rarity_weight:.2f}")
     if fit.second_looks is not None:
         say(f"About {fit.second_looks:.0%} of uploads will need a second look")
     if fit.tree_score is not None:

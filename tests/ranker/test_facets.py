@@ -47,6 +47,11 @@ def firsts(model, queries=QUERIES):
     return [tuple(each.votes[0].concept for each in answers[:2]) for answers in answered]
 
 
+def test_a_facets_root_is_never_an_answer(shop):
+    torn = [image("shirt+shoe", shot) for shot in range(8)]
+    assert "article" not in {answers[0].concept for answers in shop.answers(torn, SHOP)}
+
+
 def test_each_facet_answers_with_its_own_concepts_and_weights(shop):
     assert firsts(shop) == STOCK
     weights = [shop.reports(SHOP)[facet].weights for facet in ("article", "colour")]
@@ -126,6 +131,13 @@ def test_an_image_gets_a_second_look_if_any_facet_doubts(named):
     plain = image("shirt", noise=0.1)
     assert not named.of("article").doubts(plain, SHOP.within(ARTICLE))
     assert named.doubts(plain, SHOP)
+
+
+def test_every_facet_uses_a_second_look_that_one_of_them_needs(named):
+    plain = image("shirt", noise=0.1, telling=("vit", "siglip"), profile="balanced")
+    (alone,) = named.of("article").answer([plain], SHOP.within(ARTICLE))
+    assert "siglip" not in alone.shares
+    assert "siglip" in named.answers([plain], SHOP)[0][0].shares
 
 
 def test_a_saved_model_given_its_texts_answers_the_same(named, tmp_path):

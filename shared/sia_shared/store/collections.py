@@ -8,7 +8,14 @@ from typing import Any, Literal
 import msgspec
 import sqlalchemy as sa
 
-from sia_shared.domain.descriptors import DEFAULT_PROFILE, NAMING, PROFILES, Profile, first_look
+from sia_shared.domain.descriptors import (
+    DEFAULT_PROFILE,
+    NAMING,
+    PROFILES,
+    SUBJECT,
+    Profile,
+    first_look,
+)
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import Conflict, NotFound
 from sia_shared.store import counters, schema
@@ -51,7 +58,12 @@ class StoredCollection:
     @property
     def descriptors(self) -> tuple[str, ...]:
         """What each of its examples is described with."""
-        return (*PROFILES[self.profile], *self.models)
+        return (*PROFILES[self.profile], *self.models, *self.subject)
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """The subject's colour descriptors, if it has facets that may give them weight."""
+        return tuple(SUBJECT) if self.settings.facets and not self.starter else ()
 
     @property
     def first_look(self) -> tuple[str, ...]:
@@ -61,7 +73,7 @@ class StoredCollection:
     @property
     def compared(self) -> tuple[str, ...]:
         """What its annotations are compared by, in a search by example and in discovery."""
-        return tuple(name for name in self.descriptors if name != NAMING)
+        return tuple(name for name in (*PROFILES[self.profile], *self.models) if name != NAMING)
 
     @property
     def numbers(self) -> tuple[int, int]:

@@ -6,7 +6,7 @@ Concepts are IRIs. Rates lie between 0 and 1, and are None where there was nothi
 from dataclasses import dataclass, field
 
 from sia_shared.domain.annotation import Verdict
-from sia_shared.domain.descriptors import PROFILES, Profile, plain_name
+from sia_shared.domain.descriptors import PROFILES, SUBJECT, Profile, plain_name
 from sia_shared.errors import BadInput
 
 
@@ -16,12 +16,14 @@ class Tuning:
 
     `factors` multiply the learned weights, by descriptor: 0 silences one, above 1 strengthens it.
     `models` are the descriptors of the operator's own models, which join the profile's.
+    With `subject`, so do the colour descriptors of the subject, under the same factors.
     """
 
     profile: Profile = "fast"
     precision: float = 0.95
     factors: dict[str, float] = field(default_factory=dict)
     models: tuple[str, ...] = ()
+    subject: bool = False
 
     def __post_init__(self) -> None:
         names = [plain_name(name) for name in self.descriptors]
@@ -37,7 +39,12 @@ class Tuning:
 
     @property
     def descriptors(self) -> tuple[str, ...]:
-        return (*PROFILES[self.profile], *self.models)
+        return (*PROFILES[self.profile], *self.extras)
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        """The descriptors beyond the profile's."""
+        return (*self.models, *(SUBJECT if self.subject else ()))
 
     @property
     def audible(self) -> tuple[str, ...]:
@@ -45,7 +52,7 @@ class Tuning:
         return tuple(name for name in self.descriptors if self.factor(name))
 
     def factor(self, descriptor: str) -> float:
-        return self.factors.get(plain_name(descriptor), 1)
+        return self.factors.get(SUBJECT.get(descriptor) or plain_name(descriptor), 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +99,8 @@ class FitReport:
     `named` counts the concepts that have only a name, and `rivals` their relatives from WordNet.
     `name_weight` is 0 if names do not help the examples. `name_accuracy` is the share of examples
     that their own concept's name fits best. `second_looks` is the share of uploads expected to
-    need one, in a profile that has it.
+    need one, in a profile that has it. `rarity_weight` is above 0 if concepts with fewer examples
+    are taken to be less likely.
     """
 
     profile: Profile
@@ -114,6 +122,7 @@ class FitReport:
     name_weight: float = 0.0
     name_accuracy: float | None = None
     second_looks: float | None = None
+    rarity_weight: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from sia_extractor import learned, preview
 from sia_extractor.describe import describe
-from sia_extractor.jobs import completing, heap, images, subjects
+from sia_extractor.jobs import completing, heap, images, looks, subjects
 from sia_extractor.jobs.detour import detour
 from sia_shared import settings
-from sia_shared.domain.descriptors import CLASSIC, PROFILES, first_look
+from sia_shared.domain.descriptors import CLASSIC, PROFILES
 from sia_shared.domain.records import Image, Part
 from sia_shared.domain.vectors import covers, pack, unpack
 from sia_shared.queue.step import Done, Handlers, Outcome, Step
@@ -43,7 +43,7 @@ def load() -> Handlers:
 
 
 def describe_draft(message: messages.DescribeDraft, step: Step) -> Outcome:
-    draft, names = message.draft, (*first_look(message.profile), *step.collection.models)
+    draft, names = message.draft, looks.at_first(step, message.profile)
     splitting = draft.split and message.cause == "upload"
     if first := detour(message, [*names, *["regions"] * splitting]):
         return first
@@ -63,7 +63,7 @@ def describe_draft(message: messages.DescribeDraft, step: Step) -> Outcome:
 
 
 def draw(message: messages.DrawRegion, step: Step) -> Outcome:
-    names = step.collection.first_look
+    names = looks.at_first(step, step.collection.profile)
     if first := detour(message, [*names, "regions"]):
         return first
     record = step.store.annotations.get(message.annotation, vectors=True)
@@ -81,7 +81,10 @@ def describe_example(message: messages.DescribeExample, step: Step) -> Outcome:
         e.id: (e, unpack(packed)) for e, packed in examples.with_vectors(step.collection, found)
     }
     known, vectors = next(iter(stored.values()), (message.example, {}))
-    image, names = known.image, (*PROFILES[message.profile], *message.models)
+    image, names = (
+        known.image,
+        (*PROFILES[message.profile], *message.models, *step.collection.subject),
+    )
     lacking = [e for e in given if e.id not in stored or not covers(stored[e.id][1], names)]
     if lacking and image and (stored or not message.again):
         if missing := [name for name in names if name not in vectors]:

@@ -97,7 +97,7 @@ def describe(
     With `collection`, they are all that the collection uses, its own models included.
     """
     stored = call.store.collections.get(collection) if collection else None
-    profile, models = (stored.profile, stored.models) if stored else (profile, ())
+    profile, models = (stored.profile, stored.models + stored.subject) if stored else (profile, ())
     jobs = [
         new_job(
             "describe",

@@ -7,7 +7,7 @@ import numpy as np
 
 from sia_ranker.answering.hierarchy import Hierarchy
 from sia_ranker.index.index import Index
-from sia_ranker.names.table import NO_FIT, Names, fits, together
+from sia_ranker.names.table import Names, fits, together
 from sia_ranker.names.taught import HALF_TRUSTED, TaughtNames
 from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import Array
@@ -108,18 +108,22 @@ class Outsiders:
         wordings = [*(self.names.concepts[row] for row in rows), *self.names.rivals]
         return next(((wordings[at], p) for at, p in _listed(outsiders, share)), None)
 
+    def _scores(self, fits: Array) -> Array:
+        """The log odds of names against "none of these"."""
+        return SHARPNESS * (fits.astype(np.float64) - self.names.no_fit)
+
     def _own(self, image: Array) -> Array:
-        return _scores(self.taught.fits(image))
+        return self._scores(self.taught.fits(image))
 
     def _rivals(self, image: Array) -> Array:
-        return _scores(fits(image, self.names.rival_vectors))
+        return self._scores(fits(image, self.names.rival_vectors))
 
     def _untaught(self, image: Array, rejected: Collection[str]) -> tuple[Array, Array]:
         rows, found = self.names.fitting(image)
         kept = np.isfinite(self._priors[rows])
         if rejected:
             kept &= self._hierarchy.outside([self.names.concepts[r].iri for r in rows], rejected)
-        return rows[kept], (_scores(found) + self._priors[rows])[kept]
+        return rows[kept], (self._scores(found) + self._priors[rows])[kept]
 
     def _leads(self, leads: Array, winner: int) -> Array:
         """The leads of the untaught concepts and of the rivals over the winner's name, corrected.
@@ -139,11 +143,6 @@ class Outsiders:
         with np.errstate(invalid="ignore"):
             beyond = np.nan_to_num(leads - usual) * (1 - 1 / (1 + forgiven / HALF_TRUSTED))
         return np.asarray(leads - forgiven - beyond)
-
-
-def _scores(fits: Array) -> Array:
-    """The log odds of names against "none of these"."""
-    return SHARPNESS * (fits.astype(np.float64) - NO_FIT)
 
 
 def _softmax(fits: Array) -> Array:

@@ -185,7 +185,7 @@ class Judge:
         return unopposed and first.probability >= limits.least_probability
 
     def _broader(self, votes: Sequence[Vote], chances: Chances) -> tuple[str, float] | None:
-        """None if nothing is likely enough but a made-up root, which would say nothing."""
+        """None if nothing is likely enough but a made-up root or a facet's, which say nothing."""
         homes = defaultdict[str, float](float, {v.concept: v.probability for v in votes})
         general = [(each, chance) for each, chance in chances.untaught if each.general]
         for each, chance in (*general, *chances.rivals):
@@ -193,7 +193,8 @@ class Judge:
                 homes[each.home] += chance
         taxonomy = self.hierarchy.taxonomy
         inside = 1 - chances.none - _total([e for e in chances.rivals if not e[0].home])
-        root = None if taxonomy.made_up_root or inside < 0.5 else (taxonomy.root, inside)
+        empty = taxonomy.made_up_root or taxonomy.declared
+        root = None if empty or inside < 0.5 else (taxonomy.root, inside)
         return self.hierarchy.broader(homes, self.limits.precision) or root
 
 

@@ -62,8 +62,13 @@ class Model:
 
         Images go one at a time, since a matrix product rounds differently with each batch size.
         """
-        judge = self._judge(taxonomy)
-        return [self._settled(query, taxonomy) or judge.answer(query)[0] for query in queries]
+        return [
+            self._settled(query, taxonomy) or self.in_full(query, taxonomy) for query in queries
+        ]
+
+    def in_full(self, query: Vectors, taxonomy: Taxonomy) -> Answer:
+        """The answer from every descriptor, whatever the first look would say."""
+        return self._judge(taxonomy).answer(query)[0]
 
     def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
         """The name without examples that fits a group of images, if one stands out."""
@@ -79,9 +84,15 @@ class Model:
         # It cannot tell a concept that has only a name from the taught one nearest to it.
         if first is None or (judge.outsiders and judge.outsiders.untaught):
             return None
+        # An image is first asked whether it leaves doubt, and then for its answer.
+        for seen, by, settled in self._last_glance:
+            if seen is query and by is judge:
+                return settled
         glance = Judge(judge.index, judge.hierarchy, first.metric, first.calibration)
         answer, sureness = glance.answer(query)
-        return answer if answer.verdict == "match" and sureness >= first.least_sureness else None
+        settled = answer if answer.verdict == "match" and sureness >= first.least_sureness else None
+        self._last_glance[:] = [(query, judge, settled)]
+        return settled
 
     def _judge(self, taxonomy: Taxonomy) -> Judge:
         """It knows no retired concept, and is kept for as long as the taxonomy stays the same."""
@@ -95,4 +106,8 @@ class Model:
 
     @cached_property
     def _latest(self) -> list[Judge]:
+        return []
+
+    @cached_property
+    def _last_glance(self) -> list[tuple[Vectors, Judge, Answer | None]]:
         return []

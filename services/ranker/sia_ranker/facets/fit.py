@@ -1,8 +1,10 @@
 """Fits each facet of a collection to its own examples and names."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import msgspec
 
@@ -10,8 +12,8 @@ from sia_ranker.facets.model import CollectionModel, FittedFacet, by_facet
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, Names
-from sia_shared.domain.descriptors import NAMING
-from sia_shared.domain.taxonomy import Facet, Taxonomy
+from sia_shared.domain.descriptors import NAMING, SUBJECT
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.wire.reports import Tuning
 
 
@@ -28,26 +30,43 @@ def fit_facets(
     """
     known = {each.inputs: each for each in earlier.facets.values()} if earlier else {}
     dealt, fitted = by_facet(examples, taxonomy), {}
+    shared = _shared_photos(dealt.values())
     for facet in taxonomy.facets:
         branch = taxonomy.within(facet)
         own = [each for each in dealt[facet.name] if not taxonomy.concepts[each.concept].retired]
         named = names.get(facet.name, NO_NAMES) if NAMING in tuning.audible else NO_NAMES
         if not named.concepts and all(each.negative for each in own):
             continue
-        inputs = _digest(facet, own, branch, tuning, named)
+        tuned = replace(tuning, subject=False) if facet.several else tuning
+        typical = _are_typical(own, shared)
+        inputs = _digest(own, branch, named, facet, tuned, typical)
         if same := known.get(inputs):
             fitted[facet.name] = same.holding(same.model.with_names(named))
         else:
-            model, report = fit(own, branch, tuning, named)
+            model, report = fit(own, branch, tuned, named, typical=typical)
             fitted[facet.name] = FittedFacet(inputs, named.wordings, report, model)
-    return CollectionModel(tuning.profile, tuning.descriptors, fitted)
+    weighed = any(each.report.weights.get(name) for each in fitted.values() for name in SUBJECT)
+    return CollectionModel(tuning.profile, replace(tuning, subject=weighed).descriptors, fitted)
 
 
-def _digest(
-    facet: Facet, examples: Sequence[Example], branch: Taxonomy, tuning: Tuning, names: Names
-) -> str:
+def _shared_photos(facets: Iterable[Sequence[Example]]) -> set[str]:
+    """The photos that are labelled in more than one facet."""
+    photos = ({each.photo for each in own if each.photo and not each.negative} for own in facets)
+    return {photo for photo, count in Counter(chain.from_iterable(photos)).items() if count > 1}
+
+
+def _are_typical(examples: Sequence[Example], shared: Collection[str]) -> bool:
+    """Whether they come from a catalogue, where a common concept has many and a rare one few.
+
+    Photos that were gathered for this facet alone are as many as someone cared to collect.
+    """
+    positives = [each for each in examples if not each.negative]
+    return 2 * sum(each.photo in shared for each in positives) > len(positives)
+
+
+def _digest(examples: Sequence[Example], branch: Taxonomy, names: Names, *settings: object) -> str:
     links = sorted((iri, each.parents, each.retired) for iri, each in branch.concepts.items())
-    digest = hashlib.sha256(msgspec.msgpack.encode([facet, links, tuning, names.wordings]))
+    digest = hashlib.sha256(msgspec.msgpack.encode([links, names.wordings, settings]))
     for example in sorted(examples, key=lambda each: each.id):
         digest.update(msgspec.msgpack.encode(replace(example, vectors={})))
         for _, vector in sorted(example.vectors.items()):

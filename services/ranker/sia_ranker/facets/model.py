@@ -14,7 +14,7 @@ from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import Array
 from sia_shared.domain.annotation import Rival
 from sia_shared.domain.answer import Answer
-from sia_shared.domain.descriptors import DESCRIPTORS, Profile, is_own
+from sia_shared.domain.descriptors import DESCRIPTORS, SECOND_LOOK, Profile, is_known
 from sia_shared.domain.records import UNANSWERED
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import Vectors
@@ -56,6 +56,12 @@ class CollectionModel:
     descriptors: tuple[str, ...]
     facets: dict[str, FittedFacet]
 
+    @property
+    def first_look(self) -> tuple[str, ...]:
+        """The descriptors that every upload needs."""
+        second = SECOND_LOOK.get(self.profile, ())
+        return tuple(name for name in self.descriptors if name not in second)
+
     def of(self, facet: str) -> FacetModel | None:
         return self.facets[facet].model if facet in self.facets else None
 
@@ -69,12 +75,11 @@ class CollectionModel:
         return any(model and model.doubts(query, branch) for model, branch in self._asked(taxonomy))
 
     def answers(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[tuple[Answer, ...]]:
-        """For each image, the answer of each facet. No facet's depends on another's."""
-        columns = (
-            model.answer(queries, branch) if model else [UNANSWERED] * len(queries)
-            for model, branch in self._asked(taxonomy)
-        )
-        return list(zip(*columns, strict=True))
+        """For each image, the answer of each facet.
+
+        If one facet doubts, they all use the second look, which is then there for nothing more.
+        """
+        return [self._answers(query, taxonomy) for query in queries]
 
     def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
         """The name without examples that fits a group of images in the first facet, if any."""
@@ -110,12 +115,25 @@ class CollectionModel:
         """Raises `Outdated` if the layout or a descriptor has changed since it was saved."""
         return snapshot.read(path, _is_current, cls)
 
+    def _answers(self, query: Vectors, taxonomy: Taxonomy) -> tuple[Answer, ...]:
+        doubted = self.doubts(query, taxonomy)
+        return tuple(
+            _answer(model, query, branch, doubted=doubted)
+            for model, branch in self._asked(taxonomy)
+        )
+
     def _asked(self, taxonomy: Taxonomy) -> list[tuple[FacetModel | None, Taxonomy]]:
         return [(self.of(facet.name), taxonomy.within(facet)) for facet in taxonomy.facets]
 
     def _changed(self, change: Callable[[str, FittedFacet], FacetModel]) -> Self:
         facets = {name: each.holding(change(name, each)) for name, each in self.facets.items()}
         return replace(self, facets=facets)
+
+
+def _answer(model: FacetModel | None, query: Vectors, branch: Taxonomy, *, doubted: bool) -> Answer:
+    if doubted and isinstance(model, Model):
+        return model.in_full(query, branch)
+    return model.answer([query], branch)[0] if model else UNANSWERED
 
 
 def by_facet(examples: Iterable[Example], taxonomy: Taxonomy) -> dict[str, list[Example]]:
@@ -133,4 +151,4 @@ def _version(descriptors: Sequence[str]) -> str:
 
 def _is_current(version: str) -> bool:
     names = [fingerprint.partition("/")[0] for fingerprint in version.split()[2:]]
-    return version == _version([name for name in names if name in DESCRIPTORS or is_own(name)])
+    return version == _version([name for name in names if is_known(name)])

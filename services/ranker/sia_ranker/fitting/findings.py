@@ -49,6 +49,7 @@ def fit_report(
         weights={n: round(model.metric.weights.get(n, 0.0), 4) for n in model.descriptors},
         rivals=len(model.names.rivals) if model.metric.naming else 0,
         name_weight=round(model.metric.naming, 4),
+        rarity_weight=model.metric.rarity,
         tree_score=choice.tree_score,
         subspaces=model.metric.subspaces,
         confused=confusions((examples[at].concept, concepts[winner]) for at, winner in outcomes),

@@ -7,25 +7,26 @@ import numpy as np
 
 from sia_ranker.answering.calibration import calibrate
 from sia_ranker.answering.model import Model
+from sia_ranker.fitting.blending import blended
 from sia_ranker.fitting.duplicates import originals, scenes
 from sia_ranker.fitting.findings import fit_report
-from sia_ranker.fitting.folds import Fold, build_index, folds, spread, thinned
+from sia_ranker.fitting.folds import Fold, build_index, folds, sampled, spread, thinned
 from sia_ranker.fitting.gate import first_look
 from sia_ranker.fitting.naming import PRESUMED, merit_of, reweighted, usual_weight
 from sia_ranker.fitting.selection import PULL, choose, usual_weights
-from sia_ranker.fitting.trials import try_out
+from sia_ranker.fitting.trials import Surprise, try_out
 from sia_ranker.fitting.weights import in_proportion
 from sia_ranker.index.examples import Example
 from sia_ranker.index.index import Index
 from sia_ranker.index.metric import Metric
-from sia_ranker.index.prototypes import Prototypes
+from sia_ranker.index.prototypes import USUAL_SIZE, Prototypes
 from sia_ranker.index.shelf import Shelf
 from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.names.taught import TaughtNames
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import is_learned, joined, most_telling
 from sia_ranker.space.normalize import Gaussian
-from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, SECOND_LOOK
+from sia_shared.domain.descriptors import DESCRIPTORS, NAMING, SECOND_LOOK, SUBJECT
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import BadInput
 from sia_shared.wire.reports import FitReport, Tuning
@@ -34,11 +35,17 @@ STATISTICS_SAMPLE = 100
 
 
 def fit(
-    examples: Sequence[Example], taxonomy: Taxonomy, tuning: Tuning, names: Names = NO_NAMES
+    examples: Sequence[Example],
+    taxonomy: Taxonomy,
+    tuning: Tuning,
+    names: Names = NO_NAMES,
+    *,
+    typical: bool = False,
 ) -> tuple[Model, FitReport]:
     """The same model whatever the order of the examples. Those of retired concepts are ignored.
 
     There need be no examples if there are names, and the profile can compare images with them.
+    The examples are `typical` if each concept is about as common among them as among uploads.
     """
     live = {iri for iri, concept in taxonomy.concepts.items() if not concept.retired}
     ordered = sorted((e for e in examples if e.concept in live), key=lambda e: (e.concept, e.id))
@@ -51,19 +58,28 @@ def fit(
 
     taught = {example.concept for example in positives}
     untaught = sum(not e.general and e.iri in live and e.iri not in taught for e in names.concepts)
-    study = _study(positives, descriptors, names, untaught) if positives else _blank(descriptors)
+    faceted = bool(taxonomy.declared)
+    study = (
+        _study(positives, descriptors, names, untaught, faceted)
+        if positives
+        else _blank(descriptors)
+    )
 
     choice = choose(study.usual, study.folds)
-    metric = reweighted(_with_factors(choice.metric, tuning), study.folds)
+    metric = (
+        blended(study.usual, choice, study.folds, typical=typical) if faceted else choice.metric
+    )
+    metric = _with_factors(metric, tuning)
+    if metric.naming and (held_out := sampled(study.folds)):
+        metric = reweighted(metric, Surprise(held_out, metric.weights, subspaces=metric.subspaces))
     trials = try_out(metric, study.folds)
     limits = calibrate(trials, tuning.precision, metric)
     first, settled = (None, 0.0) if untaught else first_look(metric, tuning, study.folds, trials)
 
     used = {NAMING, *metric.weights, *(first.metric.weights if first else ())}
     index = study.index.only(name for name in study.index.prototypes if name in used)
-    model = Model(
-        tuning.profile, tuning.descriptors, index.plus(negatives), metric, limits, first, names
-    )
+    needed = tuple(name for name in tuning.descriptors if name in used or name not in SUBJECT)
+    model = Model(tuning.profile, needed, index.plus(negatives), metric, limits, first, names)
     return model, replace(
         fit_report(model, positives, choice, trials, study.originals),
         named=untaught,
@@ -84,7 +100,11 @@ class _Study:
 
 
 def _study(
-    examples: Sequence[Example], descriptors: Sequence[str], names: Names, untaught: int
+    examples: Sequence[Example],
+    descriptors: Sequence[str],
+    names: Names,
+    untaught: int,
+    faceted: bool,
 ) -> _Study:
     concepts = tuple(dict.fromkeys(example.concept for example in examples))
     shelf = Shelf.of(examples, concepts, descriptors)
@@ -97,7 +117,11 @@ def _study(
     if not names.concepts:
         return _Study(index, usual, held_out, firsts)
     merit = merit_of(TaughtNames.of(index, names), shelf, untaught)
-    usual = replace(usual, naming=usual_weight(merit.worth, len(examples) / len(concepts)))
+    size = len(examples) / len(concepts)
+    # The examples of one colour have little else in common, so many do not replace its name.
+    usual = replace(
+        usual, naming=usual_weight(merit.worth, min(size, USUAL_SIZE) if faceted else size)
+    )
     held_out = [replace(fold, names=TaughtNames.of(fold.index, names)) for fold in held_out]
     return _Study(index, usual, held_out, firsts, merit.accuracy)
 

@@ -1,19 +1,17 @@
 """Choosing the weight of names: none unless they fit the examples, and then by cross-validation."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sia_ranker.answering.calibration import DILUTION, TEMPERATURES, Softmax
 from sia_ranker.fitting.findings import rate
-from sia_ranker.fitting.folds import Fold, sampled, spread
-from sia_ranker.fitting.trials import tally
+from sia_ranker.fitting.folds import spread
+from sia_ranker.fitting.trials import Surprise
 from sia_ranker.index.metric import Metric
 from sia_ranker.index.shelf import Shelf
 from sia_ranker.names.table import together
 from sia_ranker.names.taught import TaughtNames
-from sia_ranker.space.distances import Array
 from sia_ranker.space.features import features
 from sia_shared.domain.descriptors import NAMING
 
@@ -58,26 +56,13 @@ def usual_weight(worth: float, size: float) -> float:
     return float(USUAL_WEIGHT * worth / size**FADING)
 
 
-def reweighted(usual: Metric, folds: Sequence[Fold]) -> Metric:
+def reweighted(usual: Metric, surprise: Surprise) -> Metric:
     """With the weight of names under which the held-out examples are likeliest."""
-    if not usual.naming or not (folds := sampled(folds)):
+    if not usual.naming:
         return usual
-    compared = [fold.compare(usual.weights, subspaces=usual.subspaces) for fold in folds]
 
     def loss(step: float) -> float:
-        metric = replace(usual, naming=usual.naming * step)
-        surprise = np.zeros(len(TEMPERATURES[::3]))
-        for fold, each in zip(folds, compared, strict=True):
-            votes = tally(metric, fold, each)
-            truth = votes.labels == fold.queries.labels[:, None]
-            surprise += _surprise(np.sort(votes.distances), truth, 1 + DILUTION * metric.naming)
-        return float(surprise.min() + PRIOR * np.log(step) ** 2)
+        return surprise(replace(usual, naming=usual.naming * step)) + PRIOR * math.log(step) ** 2
 
     steps = STEPS[STEPS * usual.naming <= USUAL_WEIGHT].tolist()
     return replace(usual, naming=usual.naming * min(steps, key=loss))
-
-
-def _surprise(distances: Array, truth: Array, dilution: float) -> Array:
-    """Minus the log likelihood at each temperature. A mislabelled example can cost only so much."""
-    softmaxes = (Softmax(each, np.inf, dilution) for each in TEMPERATURES[::3].tolist())
-    return np.array([-np.log(softmax(distances)[truth] + 1e-3).sum() for softmax in softmaxes])

@@ -19,6 +19,7 @@ from sia_ranker.fitting.weights import (
 from sia_ranker.index.metric import Comparisons, Metric, Weights
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import most_telling
+from sia_shared.domain.descriptors import SUBJECT
 
 PULL, LOOSE_PULL = 0.9, 0.4
 """The looser suits concepts whose examples look several ways."""
@@ -30,9 +31,12 @@ Compared = Sequence[tuple[Fold, Comparisons]]
 
 @dataclass(frozen=True)
 class Choice:
+    """`proposals` are the weights of the two smaller trees, and the best descriptor alone."""
+
     metric: Metric
     descriptor_accuracy: dict[str, float]
     tree_score: float | None
+    proposals: tuple[Weights, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class _Result:
 
 
 def usual_weights(names: Sequence[str]) -> Weights:
-    return in_proportion(dict.fromkeys(most_telling(names), 1))
+    return in_proportion(dict.fromkeys(most_telling(n for n in names if n not in SUBJECT), 1))
 
 
 def choose(usual: Metric, folds: Sequence[Fold]) -> Choice:
@@ -84,7 +88,11 @@ def choose(usual: Metric, folds: Sequence[Fold]) -> Choice:
     compared = [(fold, fold.compare(best.metric.weights, subspaces=True)) for fold in folds]
     best = best.unless_beaten_by(_Result.of(replace(best.metric, subspaces=True), compared))
     accuracies = {name: single.accuracy for name, single in singles.items()}
-    return Choice(best.metric, accuracies, pairs.score(MODERATE_PRUNING))
+    proposals = (
+        *(tree.metric.weights for tree in trees[:2]),
+        {max(names, key=accuracies.__getitem__): 1.0},
+    )
+    return Choice(best.metric, accuracies, pairs.score(MODERATE_PRUNING), proposals)
 
 
 def _no_worse_than_any(

@@ -1,10 +1,17 @@
 """How held-out examples fare under a metric: the evidence for every choice and every limit."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from sia_ranker.answering.calibration import NEAREST, TRIAL, sureness
+from sia_ranker.answering.calibration import (
+    DILUTION,
+    NEAREST,
+    TEMPERATURES,
+    TRIAL,
+    Softmax,
+    sureness,
+)
 from sia_ranker.answering.vote import Tally, average_retrieval_rank
 from sia_ranker.fitting.folds import Fold
 from sia_ranker.index.metric import Comparisons, Metric
@@ -18,6 +25,29 @@ def tally(metric: Metric, fold: Fold, compared: Comparisons) -> Tally:
     to_prototypes = metric.to_prototypes(compared, fold.objections if metric.naming else None)
     pulled = metric.pulled(metric.to_examples(compared), to_prototypes, labels)
     return average_retrieval_rank(pulled, labels)
+
+
+class Surprise:
+    """Minus the log likelihood of held-out examples, under any metric of these descriptors.
+
+    It is taken at the best temperature, and a mislabelled example can cost only so much.
+    """
+
+    def __init__(self, folds: Sequence[Fold], names: Collection[str], *, subspaces: bool) -> None:
+        self._compared = [(fold, fold.compare(names, subspaces=subspaces)) for fold in folds]
+
+    def __call__(self, metric: Metric) -> float:
+        dilution = 1 + DILUTION * metric.naming
+        softmaxes = [Softmax(each, np.inf, dilution) for each in TEMPERATURES[::3].tolist()]
+        total = np.zeros(len(softmaxes))
+        for fold, compared in self._compared:
+            votes = tally(metric, fold, compared)
+            distances, truth = (
+                np.sort(votes.distances),
+                votes.labels == fold.queries.labels[:, None],
+            )
+            total += [-np.log(softmax(distances)[truth] + 1e-3).sum() for softmax in softmaxes]
+        return float(total.min())
 
 
 def try_out(metric: Metric, folds: Iterable[Fold]) -> Array:

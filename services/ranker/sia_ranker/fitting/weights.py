@@ -36,6 +36,14 @@ def in_proportion(weights: Mapping[str, float]) -> Weights:
     return {name: weight / sum(weights.values()) for name, weight in weights.items() if weight}
 
 
+def blend(first: Weights, second: Weights, share: float) -> Weights:
+    """The first weights, moved this share of the way to the second."""
+    names = sorted({*first, *second})
+    return in_proportion(
+        {n: (1 - share) * first.get(n, 0) + share * second.get(n, 0) for n in names}
+    )
+
+
 def sample_pairs(similar: Array, dissimilar: Array) -> tuple[Array, ...]:
     """The coordinates of pairs from two masks, as many of one kind as of the other."""
     random = np.random.default_rng(0)

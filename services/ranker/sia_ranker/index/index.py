@@ -15,12 +15,16 @@ from sia_ranker.space.features import BLOCK, features, is_learned, likeness
 
 @dataclass(frozen=True)
 class Comparison:
-    """By one descriptor, with a row for each query: its distances, and its raw cosines."""
+    """By one descriptor, with a row for each query: its distances, and its raw cosines.
+
+    `sizes` counts each concept's examples.
+    """
 
     examples: Array
     negatives: Array
     prototypes: Array
     cosines: Array
+    sizes: Array
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Index:
             np.array([distances(name, row, self.negatives.rows[name]) for row in rows]),
             1 - white @ (prototypes.weighted if subspaces else prototypes.white).T,
             likeness(name, raw @ prototypes.raw.T),
+            prototypes.sizes,
         )
 
     def shelved(self, concepts: tuple[str, ...], examples: Shelf) -> Self:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sia_ranker.index.index import Comparison
+from sia_ranker.index.prototypes import USUAL_SIZE
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import most_telling
 from sia_ranker.space.normalize import Gaussian
@@ -26,7 +27,8 @@ class Metric:
 
     `weights` has no zeros. `pull` is how far each example is moved toward its prototype, and
     `subspaces` whether the prototypes' feature weights take part. `naming` is the distance that
-    each unit of a name's objection adds to its concept.
+    each unit of a name's objection adds to its concept, and `rarity` the distance added for being
+    e times rarer than the commonest concept.
     """
 
     weights: Weights
@@ -35,6 +37,7 @@ class Metric:
     pull: float
     subspaces: bool = False
     naming: float = 0.0
+    rarity: float = 0.0
 
     @property
     def orthogonal(self) -> float:
@@ -48,9 +51,12 @@ class Metric:
         return self._overall({n: compared[n].negatives for n in self.weights}, self.example_scales)
 
     def to_prototypes(self, compared: Comparisons, objections: Array | None = None) -> Array:
-        """The names' objections go with the prototypes, and so reach every pulled example."""
+        """Rarity and the names' objections go with the prototypes, and so reach every example."""
         distances = {name: compared[name].prototypes for name in self.weights}
         overall = self._overall(distances, self.prototype_scales)
+        if self.rarity:
+            sizes = compared[next(iter(self.weights))].sizes + USUAL_SIZE
+            overall += self.rarity / self.pull * np.log(sizes.max() / sizes)
         return overall if objections is None else overall + self.naming / self.pull * objections
 
     def pulled(self, to_examples: Array, to_prototypes: Array, labels: Array) -> Array:

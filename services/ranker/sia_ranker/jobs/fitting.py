@@ -40,8 +40,9 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     if message.models is None and _must_find_models(message, collection):
         return messages.FindOwnModels(collection.settings.models, message)
 
-    tuning, built = _tuning(message, collection), compiled and store.read(compiled.taxonomy)
+    built = compiled and store.read(compiled.taxonomy)
     taxonomy = msgspec.json.decode(built, type=Taxonomy) if built else step.taxonomy
+    tuning = _tuning(message, collection, taxonomy)
     wanted = Wanted.of(taxonomy, store) if NAMING in tuning.audible else Wanted()
     if encoding := wanted.first(message, collection.name):
         return encoding
@@ -84,13 +85,16 @@ def _must_find_models(message: messages.FitCollection, collection: StoredCollect
     return named != tuple(map(plain_name, collection.models)) or bool(named and message.compiled)
 
 
-def _tuning(message: messages.FitCollection, collection: StoredCollection) -> Tuning:
+def _tuning(
+    message: messages.FitCollection, collection: StoredCollection, taxonomy: Taxonomy
+) -> Tuning:
     """The collection's settings, less the factors of descriptors that this fit does not use."""
     settings = collection.settings
     tuning = Tuning(
         profile=message.profile or collection.profile,
         precision=settings.precision,
         models=collection.models if message.models is None else message.models,
+        subject=not collection.starter and any(not each.several for each in taxonomy.declared),
     )
     used = set(map(plain_name, tuning.descriptors))
     return amend(tuning, factors={name: f for name, f in settings.factors.items() if name in used})
@@ -100,7 +104,7 @@ def _describe_again(step: Step, stale: Sequence[StoredExample], tuning: Tuning) 
     """Open a job for each example that lacks some of the fit's vectors, and give their ids."""
     if any(example.image is None for example in stale):
         raise Conflict(f"the starter's vectors lack what the {tuning.profile} profile needs")
-    message = partial(messages.DescribeExample, profile=tuning.profile, models=tuning.models)
+    message = partial(messages.DescribeExample, profile=tuning.profile, models=tuning.extras)
     options = {"lane": "bulk", "group": step.job.id, "keep": DAY}
     jobs = [
         new_job("example", message(each, again=True), step.collection, file=each.file, **options)

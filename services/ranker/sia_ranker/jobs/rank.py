@@ -50,10 +50,9 @@ def rank_again(models: Models, message: messages.RankAgain, step: Step) -> Outco
 
 def _wanted(vectors: Vectors, model: CollectionModel | None, step: Step) -> tuple[str, ...]:
     """The descriptors that an image lacks for an answer: the first look's, or if in doubt all."""
-    needed, every = step.collection.first_look, step.collection.descriptors
-    only_first = covers(vectors, needed) and not covers(vectors, every)
-    if only_first and model and model.doubts(vectors, step.taxonomy):
-        needed = every
+    needed = model.first_look if model else step.collection.first_look
+    if model and covers(vectors, needed) and not covers(vectors, model.descriptors):
+        needed = model.descriptors if model.doubts(vectors, step.taxonomy) else needed
     return tuple(name for name in needed if name not in vectors)
 
 

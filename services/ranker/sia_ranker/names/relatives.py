@@ -17,6 +17,8 @@ SMALLEST_DOMAIN = 0.1
 """The share of the names that must be of one kind before it counts as more than coincidence."""
 VAGUE = 5000
 """A kind with so many nouns below it, such as "artifact", says little of any."""
+ABSTRACTION, PERSON = "n00002137", "n00007846"
+"""WordNet has colours, patterns and seasons under the first."""
 
 _readings = lru_cache(4 * CONSULTED)(readings)
 
@@ -44,6 +46,13 @@ def relatives(leaves: Sequence[Concept], others: Collection[Concept]) -> list[st
 
     found = (id for id in reachable("", neighbours)[1:] if id not in above and not is_ours(id))
     return list(islice(found, MOST))
+
+
+def are_qualities(leaves: Sequence[Concept]) -> bool:
+    """Whether the names say what a thing is like or whom it is for, rather than what it is."""
+    names = _read(leaves)
+    kinds = (wordnet.ancestors(domain) for domain in _senses(names).values())
+    return sum(ABSTRACTION in each or PERSON in each for each in kinds) > len(names) / 2
 
 
 def describes(word: str, leaves: Sequence[Concept]) -> bool:

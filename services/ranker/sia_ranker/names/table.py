@@ -18,6 +18,8 @@ READ_WHOLE = 2048
 """Up to so many names are all compared with an image. Of more, a shortlist is."""
 NO_FIT = -7.0
 """The fit of "none of these". Photos fit their names better, and other domains' names worse."""
+NO_QUALITY = -10.0
+"""The same among qualities, whose names leave most of a photo unsaid and so fit it less."""
 
 
 def fits(images: Array, texts: Array) -> Array:
@@ -59,6 +61,11 @@ class Names:
             return np.arange(len(self.concepts)), fits(image, self._floats)
         rows = self._shortlist(image)
         return rows, fits(image, self.vectors[rows].astype(np.float32))
+
+    @property
+    def no_fit(self) -> float:
+        """The fit of "none of these"."""
+        return NO_QUALITY if self.concepts and self.concepts[0].quality else NO_FIT
 
     @property
     def wordings(self) -> tuple[Wording, ...]:

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from sia_ranker.index.index import Index
-from sia_ranker.names.table import NO_FIT, Names, fits, together
+from sia_ranker.names.table import Names, fits, together
 from sia_ranker.space.distances import Array
 from sia_shared.domain.descriptors import LOGIT_BIAS, LOGIT_SCALE, NAMING
 
@@ -31,6 +31,7 @@ class TaughtNames:
     prototypes: Array
     sizes: Array
     rivals: Array
+    no_fit: float
 
     @classmethod
     def of(cls, index: Index, names: Names) -> Self:
@@ -39,11 +40,13 @@ class TaughtNames:
         named = (rows >= 0) & (prototypes.sizes > 0)
         texts = np.zeros_like(prototypes.means)
         texts[named] = names.vectors[rows[named]]
-        return cls(texts, named, prototypes.means, prototypes.sizes, names.rival_vectors)
+        return cls(
+            texts, named, prototypes.means, prototypes.sizes, names.rival_vectors, names.no_fit
+        )
 
     def fits(self, images: Array) -> Array:
         """Of each name to each image. A concept that is not named fits like "none of these"."""
-        return np.where(self.named, fits(images, self.texts), NO_FIT)
+        return np.where(self.named, fits(images, self.texts), self.no_fit)
 
     def objections(self, images: Array) -> Array:
         """How far each name falls behind the best for each image, beyond what is forgiven."""
@@ -66,7 +69,9 @@ class TaughtNames:
     @cached_property
     def trusted(self) -> Array:
         """Which names fit their own examples, and about as well as any other name does."""
-        return np.asarray(self.named & (self._forgiven < HALF_TRUSTED) & (self._usual > NO_FIT))
+        return np.asarray(
+            self.named & (self._forgiven < HALF_TRUSTED) & (self._usual > self.no_fit)
+        )
 
     def _gaps(self, images: Array) -> Array:
         each = self.fits(images)
@@ -86,7 +91,7 @@ class TaughtNames:
 
     @cached_property
     def _typical(self) -> float:
-        return float(np.median(self._usual[self.trusted])) if self.trusted.any() else NO_FIT
+        return float(np.median(self._usual[self.trusted])) if self.trusted.any() else self.no_fit
 
     @cached_property
     def _forgiven(self) -> Array:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sia_ranker.names.relatives import describes, relatives
+from sia_ranker.names.relatives import PERSON, are_qualities, describes, relatives
 from sia_shared.domain.taxonomy import Concept, Taxonomy, fold
 from sia_shared.words import iris, wordnet
 
@@ -18,6 +18,7 @@ class Wording:
 
     `home` is the most specific concept of the collection that a photo of it would show: a concept
     is its own home, and a rival may have none. A concept is `general` if others lie below it.
+    A `quality`, such as a colour, describes only one side of a photo.
     """
 
     iri: str
@@ -25,6 +26,7 @@ class Wording:
     sentence: str
     home: str | None
     general: bool = False
+    quality: bool = False
 
     @property
     def lacking(self) -> bool:
@@ -43,15 +45,19 @@ def wordings(taxonomy: Taxonomy) -> list[Wording]:
     leaves = [concept for concept in live if concept.iri not in general]
     if _only_numbered(leaves):
         return []
+    # A facet's root asks a question. "Men, a type of gender" fits few photos of men's clothes.
     subject = root.label
-    if taxonomy.made_up_root:
-        subject = _letters(subject) if describes(_letters(subject), leaves) else ""
+    quality = any(not facet.several for facet in taxonomy.declared) and are_qualities(leaves)
+    if taxonomy.made_up_root or taxonomy.declared:
+        subject = _letters(subject) if not quality and describes(_letters(subject), leaves) else ""
 
     def own(concept: Concept) -> Wording:
         parent = concept.parents[0]
         kind = subject if parent == root.iri else taxonomy.concepts[parent].label
         sentence = _sentence(concept.label, kind)
-        return Wording(concept.iri, concept.label, sentence, concept.iri, concept.iri in general)
+        return Wording(
+            concept.iri, concept.label, sentence, concept.iri, concept.iri in general, quality
+        )
 
     def rival(sense: wordnet.Synset) -> Wording:
         # Worded like the concepts, so that neither side gains by its wording.
@@ -60,6 +66,8 @@ def wordings(taxonomy: Taxonomy) -> list[Wording]:
         return Wording(iris.of_synset(sense.id), sense.label, _sentence(sense.label, kind), home)
 
     senses = relatives(leaves, [root, *live]) if len(live) <= SELF_SUFFICIENT else []
+    if quality:  # A man may be a teacher too: kinds of people are no alternatives to each other.
+        senses = [id for id in senses if PERSON not in wordnet.ancestors(id)]
     return [*map(own, live), *(rival(wordnet.synset(id)) for id in senses)]
 
 

@@ -16,6 +16,7 @@ class DescribeExample(Message, frozen=True):
     again: bool = False
     """Set for one that is stored already, and must stay gone if it has been removed."""
     models: tuple[str, ...] = ()
+    """The descriptors that it needs beyond the profile's."""
     others: tuple[StoredExample, ...] = ()
     """The examples that the same image gives of further concepts."""
 
