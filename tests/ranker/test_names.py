@@ -30,7 +30,8 @@ SIX = dict.fromkeys(PETS, 6)
 
 def said(model, query, known=KNOWN):
     (answer,) = model.answer([query], known)
-    return answer.verdict, answer.concept, answer.basis
+    by_name = answer.votes and answer.votes[0].avr is None
+    return answer.verdict, answer.concept, "name" if by_name else "examples"
 
 
 @pytest.fixture(scope="module")
