@@ -78,5 +78,5 @@ def _add_control(
 
 
 def _shown(text: str) -> str:
-    """Label Studio would replace `$word` by the task's field of that name."""
-    return xml_text(text).replace("$", "\N{FULLWIDTH DOLLAR SIGN}")
+    """An invisible character keeps Label Studio from replacing `$word` by the task's field."""
+    return xml_text(text).replace("$", "$\N{WORD JOINER}")
