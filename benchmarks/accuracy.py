@@ -15,7 +15,9 @@ from PIL import Image
 from benchmarks import peers
 from benchmarks.photos import Photos, labelled, vectors
 from sia_extractor.describe import describe
-from sia_ranker.evaluation.evaluate import evaluate
+from sia_ranker.evaluation.evaluate import thesis_on
+from sia_ranker.evaluation.figures import figures
+from sia_ranker.evaluation.truth import Truth
 from sia_shared.domain.descriptors import PROFILES
 from sia_shared.words import iris
 from tests.needs import DATA
@@ -47,7 +49,11 @@ def measure(chosen, profile="balanced", *, precision=0.95, strangers=None, exper
     """On the collection's queries, or else on `strangers`, which are described images."""
     queries = chosen.queries(profile) if strangers is None else [(s, None) for s in strangers]
     (model, _), examples = fitted(chosen, profile, precision), chosen.examples(profile)
-    return evaluate(model, examples, queries, chosen.taxonomy, experiments=experiments)
+    images, taxonomy = [image for image, _ in queries], chosen.taxonomy
+    shown = [Truth.of([concept] if concept else [], taxonomy) for _, concept in queries]
+    found = figures(model.answer(images, taxonomy), shown, taxonomy, profile)
+    repeated = thesis_on(model.descriptors, examples, images, shown) if experiments else None
+    return replace(found, experiments=repeated)
 
 
 def described(paths):
@@ -204,8 +210,8 @@ def _uneven(name, sizes=(1, 2, 6)):
     for turn in range(len(sizes)):
         chosen = photos(name).keeping(*np.roll(sizes, turn))
         kept = [chosen.concept(folder) for _, folder in chosen.shown]
-        for figures in measure(chosen).concepts:
-            top1[kept.count(figures.concept)].append(figures.top1)
+        for each in measure(chosen).concepts:
+            top1[kept.count(each.concept)].append(each.top1)
     return [np.mean(top1[size]) for size in sizes]
 
 

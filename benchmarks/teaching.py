@@ -5,8 +5,10 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.photos import Photos
-from sia_ranker.exploring.discover import discover
+from sia_ranker.exploring.discover import discover, familiarity_of
 from sia_ranker.index.examples import Example
+from sia_shared.domain.labels import standings
+from sia_shared.domain.records import Part
 from sia_shared.words import iris
 
 PROFILE = "balanced"
@@ -42,7 +44,8 @@ def discovering(photos):
         order = np.random.default_rng(draw).permutation(len(photos.folders))
         known = photos.teaching([photos.folders[at] for at in order[LEFT_OUT:]])
         model, _ = known.fit(PROFILE)
-        familiarity = [answer.familiarity for answer in model.answer(images, known.taxonomy)]
+        parts = (Part(answers=(answer,)) for answer in model.answer(images, known.taxonomy))
+        familiarity = [familiarity_of(standings(part, known.taxonomy)[0]) for part in parts]
         found = {}
         for group in discover(images, familiarity, [frozenset()] * len(images), ["vit"]):
             (folder, count), *_ = Counter(photos.asked[at][1] for at in group.members).most_common()

@@ -1,4 +1,4 @@
-"""`sia learn`, `forget` and `evaluate`."""
+"""`sia learn` and `forget`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -122,41 +122,6 @@ def forget(
             learned = client.forget_example(name, ids[0])
         collection, nodes = client.collection(name), client.concepts(name)
     reports.learned(collection, learned, nodes)
-
-
-@commands.command(rich_help_panel="Teach")
-def evaluate(
-    name: options.Name,
-    folder: Annotated[
-        options.Place,
-        typer.Argument(parser=options.place, help="Other photos, in a folder a concept."),
-    ],
-    boxes: options.Boxes = None,
-    column: options.Column = None,
-    labels: teaching.Labels = None,
-    keywords: teaching.Keywords = False,
-    report: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Write an HTML page with the thesis's experiments."),
-    ] = None,
-    json: options.Json = False,
-) -> None:
-    """Measure a collection on labelled photos. Stores and teaches nothing."""
-    from sia.cli import reports
-    from sia.client.syllabus import Syllabus
-
-    labelling = teaching.Labelling(folder, labels, keywords, boxes, column)
-    with options.connect() as client:
-        syllabus = Syllabus(client.collection(name).settings, client.concepts(name), {})
-        inputs = labelling.inputs(syllabus, testing=True)
-        with inputs.following("Evaluating") as each:
-            evaluation = client.evaluate(name, inputs.photos, experiments=bool(report), each=each)
-    (terminal.json if json else reports.evaluation)(evaluation)
-    if report:
-        from sia.report import write
-
-        terminal.note(f"Report: {write(evaluation, report, name)}")
-    raise typer.Exit(1 if inputs.failed else 0)
 
 
 def _factors(given: list[str] | None) -> dict[str, float]:

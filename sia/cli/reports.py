@@ -1,12 +1,12 @@
-"""What learning and evaluation found, for people to read."""
+"""What learning found, for people to read."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sia.terminal import percent, say, table
+from sia.terminal import percent, say
 from sia_shared.domain.descriptors import how_to_get_names, knows_names, plain_name
 from sia_shared.domain.names import told_apart
 from sia_shared.wire.api import Collection, Learned, Node
-from sia_shared.wire.reports import Evaluation, FitReport
+from sia_shared.wire.reports import FitReport
 from sia_shared.wire.semantics import FolderProblem, VocabularyReport
 
 FEW = 8
@@ -39,29 +39,6 @@ def learned(
     if found.encoding:
         meanwhile = "it answers from what it has" if answering else "uploads wait"
         say(f"Its names are still being encoded, and {meanwhile}. `sia status` shows how far.")
-
-
-def evaluation(found: Evaluation) -> None:
-    if found.concepts:
-        rows = (
-            (each.label, each.queries, *map(percent, (each.top1, each.matched, each.precision)))
-            for each in found.concepts
-        )
-        table(("Concept", "Queries", "Top-1", "Match", "Precision"), rows)
-        say()
-        verdicts = (
-            (verdict, each.count, percent(each.coverage), percent(each.precision))
-            for verdict, each in found.verdicts.items()
-        )
-        table(("Verdict", "Queries", "Coverage", "Precision"), verdicts)
-        say()
-        say(f"{found.queries} queries, {found.profile} profile")
-        say(f"Top-1 {percent(found.top1)}, top-3 {percent(found.top3)}")
-        say(f"Right among match and broader answers, the root aside: {percent(found.precision)}")
-        say(f"Calibration error {found.calibration_error or 0:.3f}")
-    if found.strangers:
-        shares = ", ".join(f"{v} {percent(share)}" for v, share in found.stranger_verdicts.items())
-        say(f"{found.strangers} photos are of no concept that has examples: {shares}")
 
 
 def _vocabulary(report: VocabularyReport) -> None:

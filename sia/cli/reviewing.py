@@ -185,18 +185,19 @@ def discover(
     group: Annotated[str | None, typer.Option(help="A group's id, to give it a --name.")] = None,
     name: Annotated[str | None, typer.Option(help="The new concept.")] = None,
     parent: Annotated[str | None, typer.Option(help="The concept that it goes under.")] = None,
+    facet: Annotated[str | None, typer.Option(help="To look in; by default the first.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Group the unknown and unreviewed images, or turn a group into a new concept."""
+    """Group the images that have no match, or turn a group into a new concept."""
     if bool(group) != bool(name):
         raise BadInput("--group and --name go together")
     with options.connect() as client:
         if group and name:
             home = client.annotation(client.group(group).annotations[0]).collection
-            members = client.group(group).annotations  # last, so that its versions count
-            iri = client.name_concept(name, members, home, parent=parent)
-            return terminal.say(f"{name} ({iri}) has learned from {len(members)} images")
-        groups = client.discover(collection)
+            found = client.group(group)  # last, so that its versions count
+            iri = client.name_concept(name, found.annotations, home, parent=parent or found.parent)
+            return terminal.say(f"{name} ({iri}) has learned from {len(found.annotations)} images")
+        groups = client.discover(collection, facet=facet)
     if json:
         return terminal.json(groups)
     if not groups:
@@ -212,6 +213,7 @@ def discover(
         for each in groups
     )
     terminal.table(("Group", "Images", "Cohesion", "Perhaps", "Typical"), rows)
+    terminal.note("Cohesion: how alike they are, up to 1. Perhaps: a name that fits them.")
     return terminal.note("Make one a concept with: sia discover --group GROUP --name NAME")
 
 

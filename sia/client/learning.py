@@ -25,7 +25,7 @@ from sia_shared.wire.api import (
     Node,
     Trial,
 )
-from sia_shared.wire.reports import Evaluation
+from sia_shared.wire.evaluation import Evaluation
 
 
 def _warn(sent: Sent) -> None:

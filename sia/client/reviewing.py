@@ -70,9 +70,11 @@ class Reviewing(Base):
         params = {"field": field, "prefix": prefix}
         return self._http.call(list[Completion], "GET", route("words"), params=params)
 
-    def discover(self, collection: str | None = None) -> tuple[Group, ...]:
-        """Groups of unknown and unreviewed images that may be concepts of their own."""
-        job = self._http.run("POST", self._in(collection, "discoveries"))
+    def discover(
+        self, collection: str | None = None, *, facet: str | None = None
+    ) -> tuple[Group, ...]:
+        """Groups of unmatched images that may be new concepts of a facet, by default the first."""
+        job = self._http.run("POST", self._in(collection, "discoveries"), params={"facet": facet})
         return self._noticed(result_of(job, Discovery).groups)
 
     def group(self, id: str) -> Group:

@@ -8,7 +8,7 @@ from lxml import etree
 from sia.outputs import write_under
 from sia.report import answers, thesis
 from sia.report.markup import tag
-from sia_shared.wire.reports import Evaluation
+from sia_shared.wire.evaluation import Evaluation
 
 
 def write(evaluation: Evaluation, folder: Path, collection: str = "") -> Path:
@@ -23,7 +23,10 @@ def write(evaluation: Evaluation, folder: Path, collection: str = "") -> Path:
         tag("title", title),
         style,
     )
-    main = tag("main", tag("h1", title), *answers.sections(evaluation))
+    main = tag("main", tag("h1", title))
+    for facet in evaluation.facets.values():
+        main.extend([tag("h2", facet.facet)] if len(evaluation.facets) > 1 else [])
+        main.extend(answers.sections(facet))
     if evaluation.experiments:
         main.extend(thesis.sections(evaluation.experiments))
     page = tag("html", head, tag("body", main), lang="en")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import sqrt
 
 from sia.report.markup import Element, percent, tag
-from sia_shared.wire.reports import Curve, ReliabilityBin
+from sia_shared.wire.evaluation import Curve, ReliabilityBin
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 440, 14, 270
 TICKS = 5

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from sia.report import plots
 from sia.report.markup import Element, bar, percent, section, table, tag
-from sia_shared.wire.reports import Experiments, TreeNode
+from sia_shared.wire.evaluation import Experiments
+from sia_shared.wire.reports import TreeNode
 
 UNFOLDED_LEVELS = 3
 

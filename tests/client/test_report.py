@@ -3,16 +3,15 @@ from dataclasses import replace
 from lxml import html
 
 from sia import report
-from sia_shared.wire.reports import (
+from sia_shared.wire.evaluation import (
     ConceptFigures,
-    Confusion,
     Curve,
     Evaluation,
     Experiments,
     ReliabilityBin,
-    TreeNode,
     VerdictFigures,
 )
+from sia_shared.wire.reports import Confusion, TreeNode
 
 HOSTILE = "<script>alert(1)</script>&"
 CURVE = Curve(name="combined", precision=(0.5, 0.25), recall=(0.0, 1.0))
@@ -30,6 +29,7 @@ EVALUATION = Evaluation(
         ConceptFigures(concept="x:b", label=HOSTILE, queries=4, top1=0, matched=0, precision=None),
     ),
     confused=(Confusion(concept="x:b", taken_for="x:unqueried", count=3),),
+    labels={"x:a": "柴犬\x07", "x:b": HOSTILE, "x:unqueried": "unqueried"},
     strangers=2,
     stranger_verdicts={"unknown": 1.0},
     experiments=Experiments(
@@ -48,7 +48,8 @@ EVALUATION = Evaluation(
 )
 
 
-def page(evaluation, tmp_path):
+def page(evaluation, tmp_path, *others):
+    evaluation = replace(evaluation, facets={each.facet: each for each in (evaluation, *others)})
     written = report.write(evaluation, tmp_path / "new", "pets")
     assert written == tmp_path / "new/index.html"
     return html.fromstring(written.read_bytes())
@@ -76,3 +77,11 @@ def test_an_evaluation_of_strangers_alone_still_makes_a_page(tmp_path):
     nothing = dict.fromkeys(["top1", "top3", "precision", "calibration_error", "experiments"])
     empty = replace(EVALUATION, queries=0, reliability=(), concepts=(), confused=(), **nothing)
     assert page(empty, tmp_path).xpath("//h3/text()") == ["Strangers"]
+
+
+def test_each_facet_has_its_part_with_the_figures_that_suit_it(tmp_path):
+    rates = {"recall": 0.5, "mean_average_precision": 0.9, "examples": 3}
+    read = page(EVALUATION, tmp_path, replace(EVALUATION, facet="things", several=True, **rates))
+    assert read.xpath("//h2/text()")[:2] == ["concept", "things"]
+    assert read.xpath("//dd/text()")[4:] == ["75.0%", "50.0%", "90.0%"]
+    assert "examples already: 3." in read.text_content()

@@ -1,8 +1,13 @@
+from collections import Counter
+
 import pytest
 
-from sia_ranker.exploring.discover import discover
+from sia_ranker.exploring.discover import discover, familiarity_of
+from sia_shared.domain.answer import Answer, Vote
 from sia_shared.domain.descriptors import CLASSIC, PROFILES
-from tests.ranker.made_up import image
+from sia_shared.domain.labels import standings
+from sia_shared.domain.records import Part, Review
+from tests.ranker.made_up import image, taxonomy
 
 
 def groups(images, familiarity=None, hints=None, profile="fast"):
@@ -40,3 +45,21 @@ def test_a_shared_description_joins_images_that_looks_alone_would_not():
 def test_too_few_images_give_no_group_and_identical_ones_give_one():
     assert groups([]) == groups([image("a")] * 2) == []
     assert [len(group.members) for group in groups([image("a")] * 4)] == [4]
+
+
+def test_equally_unfamiliar_images_are_all_looked_at():
+    looks = ["a"] * 150 + ["b"] * 150 + ["c"] * 20
+    found = groups([image(look, n) for n, look in enumerate(looks)])
+    assert {looks[group.members[0]]: len(group.members) for group in found} == Counter(looks)
+
+
+def test_a_match_is_in_no_group_unless_a_person_has_rejected_it():
+    known = taxonomy("a")
+    match = Answer("match", "a", 0.99, (Vote("a", 0.99, 1),), (), {}, 0, familiarity=0.1)
+
+    def grouped(review):
+        familiarity = familiarity_of(standings(Part(answers=(match,), review=review), known)[0])
+        images = [image(look, n) for n, look in enumerate("aaaaabbbbb")]
+        return sorted(min(each.members) for each in groups(images, [familiarity] * 5 + [0.5] * 5))
+
+    assert (grouped(Review()), grouped(Review(rejected=("a",)))) == ([5], [0, 5])

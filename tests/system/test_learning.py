@@ -163,7 +163,11 @@ def test_evaluating_stores_nothing_and_teaches_nothing(system, stripes, tmp_path
     evaluation = json.loads(result.stdout)
     assert (evaluation["queries"], evaluation["strangers"], evaluation["top1"]) == (12, 4, 1)
     assert "<svg" in (tmp_path / "report" / "index.html").read_text()
-    assert "Top-1 100.0%" in system.sia("evaluate", stripes, queries).stdout
+    patterns.folder(queries, [0])
+    (queries / "loose.jpg").write_bytes(patterns.photo("red", 20))
+    printed = system.sia("evaluate", stripes, queries).stdout
+    for line in ("12 photos of known", "Top-1 100.0%", "examples already: 3", "no concept: 1"):
+        assert line in printed
     assert system.client.collection(stripes) == before
 
 

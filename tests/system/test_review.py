@@ -196,13 +196,25 @@ def test_a_discovered_group_becomes_a_concept(system, stripes, tmp_path):
     patterns.folder(uploads, range(12), ["gold"])
     list(system.client.annotate_many(uploads, stripes))
     groups = system.client.discover(stripes)
-    [gold] = [group for group in groups if all(file.startswith("gold") for file in group.typical)]
+    [gold] = groups
+    assert (gold.size, {file.partition("/")[0] for file in gold.typical}) == (12, {"gold"})
 
     result = system.sia("discover", "--group", gold.id, "--name", "gold")
     assert result.returncode == 0, result.stderr
     assert answer(system, stripes, "gold", 50).concept.label == "gold"
     system.client.fit(stripes)
     assert answer(system, stripes, "gold", 51).concept.label == "gold"
+
+
+def test_confirming_a_photo_again_brings_back_its_forgotten_example(system, stripes):
+    client, photo = system.client, answer(system, stripes, "red", 61)
+    client.feedback(photo.id, "blue")
+    [taught] = [each.id for each in client.examples(stripes) if each.file == photo.file]
+    client.forget_example(stripes, taught)
+    client.fill(photo.id, Template(place=("Kyoto",)))
+    assert taught not in [each.id for each in client.examples(stripes)]
+    client.feedback(photo.id)
+    assert taught in [each.id for each in client.examples(stripes, "blue")]
 
 
 def test_an_image_is_never_ranked_against_the_example_that_it_gave(system, stripes):

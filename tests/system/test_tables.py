@@ -28,7 +28,10 @@ def test_a_doubt_stops_learning_until_a_column_is_chosen(system, name, tmp_path)
     answer = system.client.annotate(patterns.photo("red", 50), name)
     assert answer.concept.path == (name, "warm", "red")
 
-    evaluate = ("evaluate", name, folder, "--labels", labels, "--column", "concept=species")
+    patterns.folder(others := tmp_path / "others", range(3, 6))
+    for path in sorted(others.glob("*/*.jpg")):
+        path.rename(path.with_stem(str(int(path.stem) - 3)))
+    evaluate = ("evaluate", name, others, "--labels", labels, "--column", "concept=species")
     evaluation = json.loads(system.sia(*evaluate, "--json").stdout)
     assert (evaluation["queries"], len(evaluation["concepts"])) == (9, 3)
 

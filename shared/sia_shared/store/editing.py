@@ -26,11 +26,13 @@ def edit(
     locked: StoredCollection,
     seen: Mapping[str, int | None],
     change: Callable[[Record], Record],
+    *,
+    teaching: bool = False,
 ) -> Message | None:
     """Change annotations, unless one is no longer at the version that the person saw.
 
     `seen` has that version, if it is known, by id. Returns what is left to do before the edit
-    has its full effect.
+    has its full effect. With `teaching`, saying the same again brings back forgotten examples.
     """
     old = store.annotations.read(seen, vectors=True)
     for id, version in seen.items():
@@ -43,6 +45,12 @@ def edit(
 
     before = {id: lesson for r in new for id, lesson in revise.lessons(old[r.id]).items()}
     after = {id: lesson for r in new for id, lesson in revise.lessons(r).items()}
+    if teaching:
+        repeated = [old[id] for id in seen.keys() - {record.id for record in new}]
+        said = {id: lesson for r in repeated for id, lesson in revise.lessons(r).items()}
+        forgotten = said.keys() - {each.id for each in store.examples.read(locked, said)}
+        before = {id: lesson for id, lesson in before.items() if id not in forgotten}
+        after |= {id: said[id] for id in forgotten}
     if before.keys() == after.keys():
         return None
     added = [after[id] for id in after.keys() - before.keys()]

@@ -242,6 +242,8 @@ class Group:
     proposal: Rival | None = None
     """What the images look like, going by names."""
     versions: dict[str, int] = field(default_factory=dict)
+    parent: str | None = None
+    """In a collection of facets, the root of the one that a concept for the group belongs in."""
 
 
 @dataclass(frozen=True, kw_only=True)

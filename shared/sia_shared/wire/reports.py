@@ -1,11 +1,10 @@
-"""What a collection can be told about fitting, and what fitting and evaluation find.
+"""What a collection can be told about fitting, and what fitting finds.
 
 Concepts are IRIs. Rates lie between 0 and 1, and are None where there was nothing to count.
 """
 
 from dataclasses import dataclass, field
 
-from sia_shared.domain.annotation import Verdict
 from sia_shared.domain.descriptors import PROFILES, SUBJECT, Profile, plain_name
 from sia_shared.errors import BadInput
 
@@ -126,47 +125,6 @@ class FitReport:
 
 
 @dataclass(frozen=True, kw_only=True)
-class VerdictFigures:
-    """`coverage` is the share of queries so answered, `precision` the share of those right."""
-
-    count: int
-    coverage: float
-    precision: float | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReliabilityBin:
-    """The first candidates whose probability is between `low` and `high`."""
-
-    low: float
-    high: float
-    count: int
-    confidence: float
-    accuracy: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class ConceptFigures:
-    """`matched` is the share of its queries answered `match`; `precision` is of matches to it."""
-
-    concept: str
-    label: str
-    queries: int
-    top1: float
-    matched: float
-    precision: float | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Curve:
-    """Mean precision and recall of the nearest 1, 2, ... examples."""
-
-    name: str
-    precision: tuple[float, ...]
-    recall: tuple[float, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
 class TreeNode:
     """A test `distance <= threshold`, or a leaf if `descriptor` is None.
 
@@ -180,43 +138,3 @@ class TreeNode:
     threshold: float | None = None
     near: int | None = None
     far: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Experiments:
-    """The thesis's method as written, with none of our changes, and its figures.
-
-    `descriptors` is figure 4.2, `tree` 4.3, `normalizations` 4.4 and `votes` 4.9: by method, the
-    share of queries whose concept came first, second and third. `top1` is AVR's first.
-    """
-
-    top1: float
-    descriptors: tuple[Curve, ...]
-    tree: tuple[TreeNode, ...]
-    tree_score: float | None
-    weights: dict[str, float]
-    normalizations: tuple[Curve, ...]
-    votes: dict[str, tuple[float, ...]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evaluation:
-    """How a collection answers labelled queries.
-
-    `strangers` show no concept of the collection. They count only in `stranger_verdicts`, the
-    share given each verdict. `precision` is over `match` and `broader`, the root left out.
-    """
-
-    profile: Profile
-    queries: int
-    top1: float | None
-    top3: float | None
-    precision: float | None
-    verdicts: dict[Verdict, VerdictFigures]
-    calibration_error: float | None
-    reliability: tuple[ReliabilityBin, ...]
-    concepts: tuple[ConceptFigures, ...]
-    confused: tuple[Confusion, ...]
-    strangers: int
-    stranger_verdicts: dict[Verdict, float]
-    experiments: Experiments | None

@@ -92,6 +92,7 @@ def name_concept(message: messages.NameConcept, step: Step) -> Outcome:
         locked,
         seen,
         lambda r: revise.judged(r, None, iri, True, revision, taxonomy),
+        teaching=True,
     )
     if knows_names(locked.profile):
         editing.refit_soon(store, transaction, locked, always=True)

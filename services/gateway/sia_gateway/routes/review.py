@@ -1,6 +1,7 @@
 """What a person says of an annotation: feedback, regions and templates."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -113,9 +114,13 @@ def complete(
 
 
 @routes.post("/collections/{name}/discoveries", **JOB)
-def discover(call: Curator, name: Name) -> Response:
-    """Group the unknown and unreviewed images. The job's result holds `groups`."""
-    return call.start(new_job("discover", messages.DiscoverConcepts(), call.learned(name)))
+def discover(call: Curator, name: Name, facet: Text | None = None) -> Response:
+    """Group the images that have no match in a facet, by default the first.
+
+    The job's result holds `groups`.
+    """
+    message = messages.DiscoverConcepts(facet and call.taxonomy(name).facet_named(facet).name)
+    return call.start(new_job("discover", message, call.learned(name)))
 
 
 @routes.post("/collections/{name}/concepts", **JOB)
@@ -139,7 +144,8 @@ def _edit(
 
     def apply(job: StoredJob, transaction: Transaction) -> StoredJob:
         locked = store.collections.lock(transaction, job.collection_id)
-        rest = editing.edit(store, transaction, locked, {id: seen}, lambda r: change(r, locked))
+        edit = partial(editing.edit, store, transaction, locked, teaching=kind == "feedback")
+        rest = edit({id: seen}, lambda record: change(record, locked))
         return job.doing(rest) if rest else job.done()
 
     return call.start(_job(call, kind, call.record(id), None), first_step=apply)

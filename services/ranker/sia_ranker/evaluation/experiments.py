@@ -21,7 +21,7 @@ from sia_ranker.space.distances import Array, distances, scannable
 from sia_ranker.space.features import plain
 from sia_ranker.space.normalize import Gaussian, by_maximum, linear
 from sia_shared.domain.vectors import Vectors
-from sia_shared.wire.reports import Curve, Experiments
+from sia_shared.wire.evaluation import Curve, Experiments
 
 SAMPLE = 600
 """The examples that the statistics and the trees are made from."""

@@ -11,12 +11,13 @@ from sklearn.feature_extraction import FeatureHasher
 from sia_ranker.fitting.folds import spread
 from sia_ranker.space.distances import Array, unit
 from sia_ranker.space.features import joined, most_telling
+from sia_shared.domain.labels import Standing
 from sia_shared.domain.vectors import Vectors
 
 GROUPS = 10
 SMALLEST = 3
 UNFAMILIAR = 0.25
-"""The share of the images that is looked at, within the bounds of `POOL`."""
+"""The share of the images that is looked at, and any as strange, within `POOL`'s bounds."""
 POOL = (100, 2000)
 LOOSEST = 0.85
 """A group's mean distance is at most this share of the typical one."""
@@ -34,27 +35,47 @@ class Group:
     cohesion: float
 
 
+def familiarity_of(standing: Standing) -> float:
+    """Infinite for a match. Least for an image that is like no concept, or that was rejected."""
+    answer, label = standing.answer, standing.labels[0]
+    if label.verdict == "match":
+        return np.inf
+    unfamiliar = (answer.verdict, answer.reason) == ("unknown", "unfamiliar")
+    return -np.inf if unfamiliar or standing.review.rejected else answer.familiarity
+
+
 def discover(
     images: Sequence[Vectors],
     familiarity: Sequence[float],
     hints: Sequence[frozenset[str]],
     descriptors: Sequence[str],
 ) -> list[Group]:
-    """The clearest groups first. `hints` holds the words of each image's confirmed description."""
-    if len(images) < SMALLEST:
+    """The clearest groups first. `hints` holds the words of each image's confirmed description.
+
+    An image whose familiarity is infinite is in none.
+    """
+    if len(pool := _least_familiar(np.asarray(familiarity, float))) < SMALLEST:
         return []
-    order = np.argsort(familiarity, kind="stable")[: max(POOL[0], int(UNFAMILIAR * len(images)))]
-    pool = order[spread(len(order), POOL[1])]
     points = joined(most_telling(descriptors), [images[at] for at in pool])
+    anyhow = [images[at] for at in spread(len(images), POOL[1])]
+    centre = joined(most_telling(descriptors), anyhow).mean(axis=0)
     closer = 1 - HINT * _shared_words([hints[at] for at in pool])
 
     groups = []
-    for members in _in_subspaces(points, closer, _seeds(points, closer)):
+    for members in _in_subspaces(points, closer, _seeds(points, closer, 1 - centre @ centre)):
         cosines = points[members] @ points[members].T
         typical = members[np.argsort(-cosines.sum(axis=1), kind="stable")]
         cohesion = cosines[np.triu_indices(len(members), 1)].mean()
         groups.append(Group(tuple(pool[typical].tolist()), round(float(cohesion), 4)))
     return groups
+
+
+def _least_familiar(familiarity: Array) -> Array:
+    """The positions of the images to look at. Equally familiar ones have an equal chance."""
+    order = np.lexsort((np.random.default_rng(0).random(len(familiarity)), familiarity))
+    last = familiarity[order[: max(POOL[0], int(UNFAMILIAR * len(order)))]].max(initial=-np.inf)
+    chosen = order[(familiarity[order] <= last) & (familiarity[order] < np.inf)]
+    return np.sort(chosen[spread(len(chosen), POOL[1])])
 
 
 def _shared_words(hints: Sequence[frozenset[str]]) -> Array:
@@ -65,10 +86,13 @@ def _shared_words(hints: Sequence[frozenset[str]]) -> Array:
     return np.asarray(shared / np.outer(sizes, sizes), np.float32)
 
 
-def _seeds(points: Array, closer: Array) -> list[Array]:
-    """The best disjoint branches of an average-linkage tree: those both large and tight."""
+def _seeds(points: Array, closer: Array, overall: float) -> list[Array]:
+    """The best disjoint branches of an average-linkage tree: those both large and tight.
+
+    `overall` is the mean distance among all the images, since the points may be all of one kind.
+    """
     distances = squareform(np.maximum(1 - points @ points.T, 0) * closer, checks=False)
-    typical = max(distances.mean(), 1e-3)
+    typical = max(distances.mean(), overall, 1e-3)
     members = [np.array([at]) for at in range(len(points))]
     summed = [0.0] * len(points)
     merits = {}

@@ -12,7 +12,6 @@ from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import Array
-from sia_shared.domain.annotation import Rival
 from sia_shared.domain.answer import Answer
 from sia_shared.domain.descriptors import DESCRIPTORS, SECOND_LOOK, Profile, is_known
 from sia_shared.domain.records import UNANSWERED
@@ -80,11 +79,6 @@ class CollectionModel:
         If one facet doubts, they all use the second look, which is then there for nothing more.
         """
         return [self._answers(query, taxonomy) for query in queries]
-
-    def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
-        """The name without examples that fits a group of images in the first facet, if any."""
-        model, branch = self._asked(taxonomy)[0]
-        return model.name_for(images, branch) if model else None
 
     def amended(
         self, added: Sequence[Example], removed: Collection[str], taxonomy: Taxonomy

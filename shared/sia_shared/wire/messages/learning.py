@@ -107,3 +107,4 @@ class EvaluateCollection(Message, frozen=True):
 
 class DiscoverConcepts(Message, frozen=True):
     queue = "fit"
+    facet: str | None = None
