@@ -8,7 +8,6 @@ from rich.cells import cell_len
 
 from sia.printable import printable
 from sia_shared.domain.annotation import Annotation, Finding, ResolvedConcept, Rival
-from sia_shared.domain.taxonomy import fold
 from sia_shared.formats.findings import Placed, findings, has_facets
 
 FIRST_WIDTHS = {
@@ -98,11 +97,8 @@ def _where(annotation: Annotation, placed: Placed) -> str:
 
 
 def _ancestry(concept: ResolvedConcept, facet: str | None) -> tuple[str, ...]:
-    """What is above the concept, less what the facet's own column says already."""
-    if facet is None:
-        return concept.path[:-1]
-    above = concept.lineage[:-1]
-    return above[1:] if above and fold(above[0]) == fold(facet) else above
+    """What is above the concept, below the root of its facet if that has a name."""
+    return concept.lineage[1:-1] if facet else concept.path[:-1]
 
 
 def _rival(annotation: Annotation, placed: Placed) -> Rival | None:

@@ -21,7 +21,7 @@ from tests.annotator import test_mpeg7
 from tests.readers import in_calamine, in_datumaro, in_label_studio
 from tests.shared.annotations import written
 from tests.shared.photos import edit, tags
-from tests.shared.shop import CONCEPTS, KEYWORDS, NS, PLACE, ROOT, SHOP, part, photo
+from tests.shared.shop import COLOUR, CONCEPTS, KEYWORDS, NS, ROOT, SHOP, part, photo
 from tests.shared.test_xmp import sidecar, subjects
 
 OA, SIA = Namespace("http://www.w3.org/ns/oa#"), Namespace("urn:sia:terms:")
@@ -208,10 +208,15 @@ def test_xmp_has_every_keyword_under_its_facet(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("taxonomy", "path"), [(Taxonomy(ROOT, CONCEPTS, (PLACE,)), "park"), (KEYWORDS, "place|park")]
+    ("facets", "path"),
+    [
+        ((Facet("where", NS + "place"),), "park"),
+        ((Facet("concept", NS + "place"), COLOUR), "park"),
+        (KEYWORDS.declared, "place|park"),
+    ],
 )
-def test_a_lone_facets_root_is_in_no_keyword(taxonomy, path):
-    document = sidecar(photo("park", taxonomy=taxonomy), None)
+def test_a_facets_root_is_left_out_of_paths_where_it_says_nothing(facets, path):
+    document = sidecar(photo("park", taxonomy=Taxonomy(ROOT, CONCEPTS, facets)), None)
     assert Packet(document).texts("lr:hierarchicalSubject") == [path]
 
 

@@ -1,5 +1,6 @@
 """Exports from the command line and the gateway, in the hands of other tools' readers."""
 
+import csv
 import io
 import json
 from itertools import product
@@ -8,8 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from sia.files import Photo
 from tests import patterns
 from tests.readers import in_calamine, in_datumaro, in_label_studio
+from tests.shared.photos import lists
 
 
 def on_a_backdrop(concept, number, margin):
@@ -58,3 +61,23 @@ def test_label_studio_and_excel_read_what_annotate_writes(system, stripes, tmp_p
     assert (row["file"], row["concept"]) == ("é.jpg", "red")
     labels = json.loads(system.client.labelling_config("cvat", stripes))
     assert {each["name"] for each in labels} >= set(patterns.KNOWN)
+
+
+def test_each_facet_and_a_rejection_reach_the_exports(system, name, tmp_path):
+    tones = {"red": "warm", "green": "cool", "blue": "cool"}
+    examples = [
+        Photo(path, str(path), concept=("hue", hue), others=(("tone", tones[hue]),))
+        for hue in tones
+        for path in (patterns.folder(tmp_path / "examples", concepts=[hue]) / hue).iterdir()
+    ]
+    client = system.client
+    client.learn(name, examples, profile="classic", settings={"facets": ("hue", "tone")})
+    (photo := tmp_path / "1.jpg").write_bytes(patterns.photo("red", 40))
+    system.sia("annotate", photo, "-c", name, "-f", "xmp")
+    assert lists(tmp_path / "1.jpg.xmp")[1] == ["hue|red", "tone|warm"]
+
+    [answer] = client.search("", name)
+    client.feedback(answer.id, "warm", relevant=False)
+    [row] = csv.DictReader(io.StringIO(system.sia("search", "-c", name, "-f", "csv").stdout))
+    assert (row["hue"], row["rejected"]) == ("red", "warm")
+    assert row["tone"] in ("", "cool")

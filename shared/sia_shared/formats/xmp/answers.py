@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 
-from sia_shared.domain.annotation import Annotation, ResolvedConcept
+from sia_shared.domain.annotation import Annotation
 from sia_shared.domain.taxonomy import ONLY_FACET, fold
 from sia_shared.formats.findings import Placed, findings
 from sia_shared.formats.xmp import template
@@ -101,21 +101,16 @@ def _wrote_unnamed(sidecar: Sidecar, annotations: list[Annotation]) -> bool:
 def _keywords(annotation: Annotation) -> list[Keyword]:
     """Most relevant first."""
     ranks = {label: rank for rank, label in enumerate(annotation.keywords)}
-
-    def rank(concept: ResolvedConcept) -> int:
-        return ranks.get(concept.label, len(ranks))
-
-    concepts = [placed.finding.concept for placed in findings(annotation) if placed.finding.concept]
-    paths = (_path(each, annotation.facets) for each in sorted(concepts, key=rank))
-    return list(filter(None, paths))
+    paths = filter(None, (_path(placed, annotation) for placed in findings(annotation)))
+    ranked = sorted(paths, key=lambda path: ranks.get(path[-1], len(ranks)))
+    return list(filter(None, map(of_labels, ranked)))
 
 
-def _path(concept: ResolvedConcept, facets: tuple[str, ...]) -> Keyword:
-    """A facet's root heads its keywords only where there is another facet to tell them from."""
-    steps, is_alone = concept.lineage, len(facets) == 1 and facets != (ONLY_FACET,)
-    if is_alone and len(steps) > 1 and fold(steps[0]) == fold(facets[0]):
-        steps = steps[1:]
-    return of_labels(steps)
+def _path(placed: Placed, annotation: Annotation) -> tuple[str, ...]:
+    """A facet's root heads its paths only if people named it, and it tells them from another's."""
+    steps = placed.finding.concept.lineage if placed.finding.concept else ()
+    is_idle = placed.facet == ONLY_FACET or (placed.facet and len(annotation.facets) == 1)
+    return steps[1:] if is_idle else steps
 
 
 def _words(annotation: Annotation) -> template.Words:
