@@ -20,8 +20,8 @@ from sia_shared.formats.xmp.packet import Packet
 from tests.annotator import test_mpeg7
 from tests.readers import in_calamine, in_datumaro, in_label_studio
 from tests.shared.annotations import written
+from tests.shared.labelled import COLOUR, CONCEPTS, KEYWORDS, NS, ROOT, SHOP, part, photo
 from tests.shared.photos import edit, tags
-from tests.shared.shop import COLOUR, CONCEPTS, KEYWORDS, NS, ROOT, SHOP, part, photo
 from tests.shared.test_xmp import sidecar, subjects
 
 OA, SIA = Namespace("http://www.w3.org/ns/oa#"), Namespace("urn:sia:terms:")
