@@ -1,7 +1,7 @@
 """`sia demo`, `annotate` and `describe`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +13,7 @@ from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
-    from sia import Client, Outcome
+    from sia import Client, Outcome, Photo
 
 commands = typer.Typer()
 
@@ -40,28 +40,43 @@ def annotate(
         Path | None, typer.Option(metavar="DIR", help="Write each foreground there as a PNG.")
     ] = None,
     page: Annotated[int, typer.Option(min=1, help="Which page or frame to take.")] = 1,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Go on with new and changed photos, until Ctrl-C.")
+    ] = False,
 ) -> None:
     """Annotate photos. Run again, it goes on where it stopped."""
     from sia import outputs
     from sia.cli.inputs import Inputs
 
-    inputs = Inputs(paths, boxes, page=page, columns=options.columns(column, boxes=boxes))
+    def send(client: "Client", name: str | None, photos: Iterable["Photo"]) -> Iterator["Outcome"]:
+        outcomes = client.annotate_many(photos, name, regions=regions or bool(masks))
+        return (_with_mask(client, each, masks) if masks else each for each in outcomes)
+
+    def write(client: "Client", name: str | None, outcomes: Iterable["Outcome"]) -> int:
+        lookup = client.lookup(name, base)
+        return outputs.write(
+            outcomes, format, output, mpeg7=lambda each: client.mpeg7(each.id), lookup=lookup
+        )
+
+    columns = options.columns(column, boxes=boxes)
+    if watch:
+        if boxes:
+            raise BadInput("--boxes cannot know of photos that are yet to come; leave out --watch")
+        from sia.cli import watching
+
+        watching.run(paths, collection, format, output, masks, page, send, write)
+    inputs = Inputs(paths, boxes, page=page, columns=columns)
     streaming = output is None and format != "xmp" and sys.stdout.isatty()
     with (
         options.connect() as client,
         terminal.progress("Annotating", inputs.count, shown=not streaming) as advance,
     ):
 
-        def follow(outcomes: Iterator["Outcome"]) -> Iterator["Outcome"]:
-            for outcome in outcomes:
-                advance()
-                yield _with_mask(client, outcome, masks) if masks else outcome
+        def counted(outcome: "Outcome") -> "Outcome":
+            advance()
+            return outcome
 
-        outcomes = client.annotate_many(inputs.photos, collection, regions=regions or bool(masks))
-        lookup = client.lookup(collection, base)
-        failed = outputs.write(
-            follow(outcomes), format, output, mpeg7=lambda a: client.mpeg7(a.id), lookup=lookup
-        )
+        failed = write(client, collection, map(counted, send(client, collection, inputs.photos)))
     inputs.remark()
     raise typer.Exit(1 if failed else 0)
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from sia_shared.errors import BadInput, Forbidden, Unavailable
 
-ATTEMPTS = 4
+ATTEMPTS = 3
 CONNECTIONS = 32
 REFUSED_KEYS = (
     *("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken"),
@@ -134,7 +134,9 @@ class Bucket:
             return Overtaken(errno.EAGAIN, "someone else keeps writing it")
         if status == 429 or (status >= 500 and status != 501):
             return Unavailable(f"s3://{self.name} answers {status}: {said}")
-        return OSError({403: errno.EACCES, 404: errno.ENOENT, 501: errno.ENOSYS}.get(status), said)
+        if status == 404:
+            return FileNotFoundError(errno.ENOENT, "the bucket has no such object or prefix")
+        return OSError({403: errno.EACCES, 501: errno.ENOSYS}.get(status), said)
 
 
 @lru_cache(1)
@@ -152,7 +154,7 @@ def _connect(variables: frozenset[tuple[str, str]]) -> tuple[Any, bool]:
             signature_version=None if is_signed else UNSIGNED,
             max_pool_connections=CONNECTIONS,
             connect_timeout=5,
-            retries={"mode": "standard", "total_max_attempts": ATTEMPTS},
+            retries={"mode": "standard"},
             # Many other providers refuse the checksums that Amazon's client adds by default.
             request_checksum_calculation="when_required",
             response_checksum_validation="when_required",
