@@ -8,7 +8,7 @@ from msgspec import Struct
 from sia.catalogue.objects import Marked
 from sia_shared.domain.taxonomy import Folder, fold, reachable
 from sia_shared.errors import BadInput
-from sia_shared.tables.text import as_paths
+from sia_shared.tables.text import as_paths, clean
 
 Id = int | str
 NO_PARENT = ("", "none", "null")
@@ -78,13 +78,13 @@ def _labels(categories: list[_Category]) -> dict[str, Folder]:
     """Each category's name, below those of its supercategories."""
 
     def above(category: _Category | None) -> list[str]:
-        parent = (category.supercategory or "").strip() if category else ""
+        parent = clean(category.supercategory or "") if category else ""
         is_own = not category or fold(parent) in (*NO_PARENT, fold(category.name))
         return [] if is_own else [parent]
 
-    named = {each.name.strip(): each for each in categories}
+    named = {clean(each.name): each for each in categories}
     labels = {}
-    for each, path in zip(categories, as_paths([c.name for c in categories]), strict=True):
+    for each, path in zip(categories, as_paths([clean(c.name) for c in categories]), strict=True):
         line = [n for top in above(each) for n in reachable(top, lambda n: above(named.get(n)))]
         labels[str(each.id)] = (*line[::-1], *path) if len(path) == 1 else path
     return labels

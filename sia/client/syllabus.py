@@ -1,7 +1,7 @@
 """What a collection is to be taught: its facets, and the concepts that it knows already."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -13,6 +13,7 @@ from sia.sources.memory import InMemory
 from sia_shared.domain.asking import (
     NONE,
     Asked,
+    Filed,
     asked,
     crowding,
     given_several,
@@ -97,7 +98,8 @@ class Syllabus:
         once = gathered(given)
         if not vocabulary:
             self._check_facets(once)
-            self._check_one_each(once)
+            if complaint := crowding(filed for photo in once for filed in self._filed(photo)):
+                raise BadInput(complaint)
         # In a plain collection a copy is a slip, which the fit reports by both its names.
         return given if self.is_plain else once
 
@@ -109,18 +111,14 @@ class Syllabus:
                 groups = sorted({label[0] for label in labels if label[1:]})
                 raise no_such_facet(facet.name, groups, groups)
 
-    def _check_one_each(self, photos: Sequence[Photo]) -> None:
-        found: dict[str, list[tuple[str, list[Folder]]]] = defaultdict(list)
-        for photo in photos:
-            labels = defaultdict(list)
-            for label in photo.labels:
-                labels[self._facet_of(label)].append(label)
-            for key, own in labels.items():
-                if key and not self.facets[key].several:
-                    found[key].append((photo.file, self._most_exact(own)))
-        for key, each in found.items():
-            if complaint := crowding(self.facets[key].name, each):
-                raise BadInput(complaint)
+    def _filed(self, photo: Photo) -> Iterator[Filed]:
+        """The photo's labels in each facet that takes one answer."""
+        labels = defaultdict(list)
+        for label in photo.labels:
+            labels[self._facet_of(label)].append(label)
+        for key, own in labels.items():
+            if key and not (facet := self.facets[key]).several:
+                yield Filed(facet.name, photo.file, photo.box, self._most_exact(own))
 
     def _facet_of(self, label: Folder) -> str | None:
         """None where only the vocabulary could tell."""

@@ -156,6 +156,13 @@ def test_several_must_say_which_of_many_facets():
         built(*COLUMNS, facets=["article", "colour"], several=True)
 
 
+def test_a_facet_with_examples_goes_only_with_all_the_others():
+    taxonomy, _ = built(*COLUMNS, facets=["article", "colour"])
+    with pytest.raises(BadInput, match="'colour' still has examples"):
+        built(*COLUMNS, facets=["article"], previous=taxonomy)
+    assert built(*COLUMNS, previous=taxonomy)[0] == built(*COLUMNS)[0]
+
+
 def test_a_facet_whose_examples_are_gone_or_yet_to_come_is_not_asked():
     facets = ["article", "colour"]
     taxonomy, report = built(vocabulary=SHOP, facets=facets, strict=False)

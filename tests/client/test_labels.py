@@ -1,6 +1,7 @@
 """Labels for several facets, or several a photo: from tables, COCO, VOC and copies in folders."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -88,6 +89,8 @@ def test_a_column_of_keywords_counts_only_if_there_is_no_usual_one(read):
         (["dog, man", "cat, man"], True, ["dog", "man"]),
         (["Mallard, male", "Mallard", "Teal, male"], False, ["Mallard, male"]),
         (["Animalia;Aves", "Animalia;Mammalia"], False, ["Animalia;Aves"]),
+        (["a|b", "b\nc"], True, ["a", "b"]),
+        ([*(f"a, {n}" for n in range(6)), "a; 1"], True, ["a", "0"]),
         (["arts, culture", "sport"], True, ["arts, culture"]),
         (["Food, Drink > Tea", "Food, Drink > Beer"], True, ["Food, Drink > Tea"]),
         (["Paris, France; tower", "tower"], True, ["Paris, France", "tower"]),
@@ -246,6 +249,13 @@ def test_labels_that_do_not_suit_the_facets_stop_before_anything_is_sent(tmp_pat
     photos = filed(tmp_path, "article/Hat", "colour/Blue", "colour/Red")
     with pytest.raises(BadInput, match=message):
         syllabus(facets=facets).examples(photos, vocabulary=False)
+
+
+def test_many_boxes_do_not_hide_that_their_photos_have_several_labels(tmp_path):
+    photos = [photo.showing([("a",), ("b",)]) for photo in filed(tmp_path, "a")]
+    photos += [replace(photos[0], box=(x, 0, 20, 20), others=()) for x in range(50)]
+    with pytest.raises(BadInput, match="3 of 3 photos"):
+        syllabus().examples(photos, vocabulary=False)
 
 
 def test_an_ancestor_beside_its_descendant_is_one_label(tmp_path):

@@ -1,11 +1,13 @@
 """The facets that a collection is asked to have, and whether its labels suit them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from shlex import quote
 from typing import NamedTuple
 
+from sia_shared.domain.annotation import Box
 from sia_shared.domain.names import near_spellings
-from sia_shared.domain.taxonomy import ONLY_FACET, fold
+from sia_shared.domain.taxonomy import ONLY_FACET, Folder, fold
 from sia_shared.errors import BadInput
 
 SEVERAL, ONE, NONE = "several", "one", "none"
@@ -30,6 +32,15 @@ class Asked(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name}:{SEVERAL}" if self.several else self.name
+
+
+class Filed(NamedTuple):
+    """A photo's labels in one facet, of which none is an ancestor of another."""
+
+    facet: str
+    file: str
+    box: Box | None
+    labels: Sequence[Folder]
 
 
 def asked(facets: Iterable[str]) -> dict[str, Asked]:
@@ -76,25 +87,31 @@ def no_such_facet(name: str, groups: Iterable[str], tops: Sequence[str]) -> BadI
     return BadInput(problem + there * bool(near or tops))
 
 
-def crowding(facet: str, photos: Sequence[tuple[str, Sequence[Sequence[str]]]]) -> str | None:
-    """What to say if many photos have several labels in a facet that takes one answer.
+def crowding(photos: Iterable[Filed]) -> str | None:
+    """What to say if many photos have several labels in a facet that takes one answer."""
+    groups = defaultdict(list)
+    for photo in photos:
+        # A photo may have any number of regions, which would hide how it is labelled itself.
+        groups[photo.facet, photo.box is None].append(photo)
+    for group in groups.values():
+        crowded = [photo for photo in group if len(photo.labels) > 1]
+        if len(crowded) >= max(MANY_PHOTOS, MANY_SHARE * len(group)):
+            return _complaint(crowded, len(group))
+    return None
 
-    `photos` has each photo's file and the paths of its labels there, none an ancestor of another.
-    """
-    crowded = [(file, paths) for file, paths in photos if len(paths) > 1]
-    if len(crowded) < max(MANY_PHOTOS, MANY_SHARE * len(photos)):
-        return None
-    file, paths = crowded[0]
+
+def _complaint(crowded: Sequence[Filed], total: int) -> str:
+    facet, file, _, paths = crowded[0]
     names = ", ".join(path[-1] for path in paths[:4])
-    found = f"{len(crowded):,} of {len(photos):,} photos have several"
+    found = f"{len(crowded):,} of {total:,} photos have several"
     if fold(facet) != ONLY_FACET:
         return (
             f"{found} labels for {facet}, such as {file} ({names}), but that facet gives one."
             f" If a photo can have several, say {option_for(Asked(facet, True))}"
         )
     advice = "If a photo can have several, say --several"
-    tops = [[path[0] for path in paths if len(path) > 1] for _, paths in crowded]
-    if all(len(set(each)) == len(paths) for each, (_, paths) in zip(tops, crowded, strict=True)):
+    tops = [[path[0] for path in photo.labels if len(path) > 1] for photo in crowded]
+    if all(len(set(each)) == len(photo.labels) for each, photo in zip(tops, crowded, strict=True)):
         options = " ".join(option_for(Asked(top)) for top in tops[0])
         advice += f". If these answer separate questions, say {options}"
     return f"{found} labels, such as {file} ({names}), but a photo gets one concept. {advice}"

@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 from sia_shared.domain.taxonomy import fold
 
 SEPARATORS = ("\n", ";", "|", ",")
-"""The surest first."""
+STRAY = 0.2
+"""Semicolons in fewer cells than this share of another separator's do not overrule it."""
 SHUFFLED = 0.25
 """The share of a column's lists that must show a name out of its usual place."""
 
@@ -22,10 +23,7 @@ def values_in(cells: Sequence[str], *, several: bool) -> list[list[str]]:
     another separator, a bar is Lightroom's mark of a hierarchy, and becomes ` > `.
     """
     plain = {cell for cell in cells if cell and not _BRACKETED.fullmatch(cell)}
-    found = [mark for mark in SEPARATORS if _separates(mark, plain, several)]
-    marks = [mark for mark in found if mark in "\n;"] or found[-1:]
-    if found == ["|", ","] and not _separates(",", _pieces(plain, "|"), several=False):
-        marks = ["|"]
+    marks = _marks(plain, several)
 
     def values(cell: str) -> list[str]:
         if _BRACKETED.fullmatch(cell):  # as pandas and JSON write a list
@@ -33,17 +31,27 @@ def values_in(cells: Sequence[str], *, several: bool) -> list[list[str]]:
         if not marks:
             return [cell]
         parts = re.split(f"[{''.join(marks)}]", cell)
-        return [part.strip().replace("|", " > ") for part in parts]
+        return [part.strip().replace("|", " > " if marks != ["\n"] else "|") for part in parts]
 
     return [list(filter(None, values(cell))) for cell in cells]
 
 
-def _pieces(cells: Collection[str], mark: str) -> set[str]:
-    return {piece for cell in cells for piece in cell.split(mark)}
+def _marks(cells: Collection[str], several: bool) -> list[str]:
+    """The separators of a column, given its distinct cells."""
+    uses = {
+        m: sum(m in cell for cell in cells) for m in SEPARATORS if _separates(m, cells, several)
+    }
+    sure = [mark for mark in uses if mark in "\n;"]
+    if uses.get(";", 0) >= STRAY * max(uses.values(), default=0):
+        return sure
+    pieces = {piece for cell in cells for piece in cell.split("|")}
+    if "," in uses and ("|" not in uses or _separates(",", pieces, several=False)):
+        return [*sure, ","]
+    return [*sure, *["|"] * ("|" in uses)]
 
 
 def _separates(mark: str, cells: Collection[str], several: bool) -> bool:
-    """Whether the mark stands between values, given a column's distinct cells.
+    """Whether the mark stands between values.
 
     In lists, a name comes first in one cell and later in another. The parts of one name do not.
     """

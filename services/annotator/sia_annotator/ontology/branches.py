@@ -7,7 +7,8 @@ from shlex import quote
 from msgspec.structs import replace
 
 from sia_annotator.ontology.facets import Shares, branch_named, has_children
-from sia_shared.domain.asking import Asked, crowding, given_several, no_such_facet
+from sia_shared.domain.annotation import Box
+from sia_shared.domain.asking import Asked, Filed, crowding, given_several, no_such_facet
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import COLLECTIONS, ONLY_FACET, Facet, Folder, Taxonomy, fold
 from sia_shared.errors import BadInput
@@ -196,24 +197,18 @@ def home_for(name: str, taxonomy: Taxonomy) -> str:
 
 def crowded(examples: Iterable[StoredExample], taxonomy: Taxonomy) -> str | None:
     """What to say if many examples have several concepts of a facet that takes one answer."""
-    photos: dict[Facet, dict[object, list[tuple[str, str]]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    labels: dict[tuple[str, Box | None, str], list[tuple[str, str]]] = defaultdict(list)
     for example in examples:
         iri = example.concept_in(taxonomy) if example.folder else None
         if iri and example.image and (facet := taxonomy.facet_of(iri)) and not facet.several:
-            photos[facet][example.image.key].append((example.file, iri))
-    complaints = (
-        crowding(facet.name, [_most_exact(labels, taxonomy) for labels in found.values()])
-        for facet, found in photos.items()
+            labels[facet.name, example.image.box, example.image.key].append((example.file, iri))
+    return crowding(
+        Filed(facet, own[0][0], box, _most_exact([iri for _, iri in own], taxonomy))
+        for (facet, box, _), own in labels.items()
     )
-    return next(filter(None, complaints), None)
 
 
-def _most_exact(
-    labels: Sequence[tuple[str, str]], taxonomy: Taxonomy
-) -> tuple[str, list[tuple[str, ...]]]:
-    """A photo's file, and the paths of those of its concepts that no other implies."""
-    implied = {above for _, iri in labels for above in taxonomy.ancestors(iri)[1:]}
-    own = dict.fromkeys(iri for _, iri in labels if iri not in implied)
-    return labels[0][0], [taxonomy.resolve(iri).lineage for iri in own]
+def _most_exact(concepts: Sequence[str], taxonomy: Taxonomy) -> list[Folder]:
+    """The paths of those of the concepts that no other implies."""
+    implied = {above for iri in concepts for above in taxonomy.ancestors(iri)[1:]}
+    return [taxonomy.resolve(iri).lineage for iri in dict.fromkeys(concepts) if iri not in implied]

@@ -40,6 +40,7 @@ class Shares:
         self.tops: dict[str, Folder] = {
             fold(f[0]): f for f in folders if len(f) == 1 and fold(f[0]) in asked
         }
+        self._refuse_dropping(folders)
         self.names = {
             folder: stated.get(folder, folder[-1])
             for folder in folders
@@ -84,6 +85,16 @@ class Shares:
             )
             senses |= {folder: sense for folder, sense in chosen.items() if sense.id not in taken}
         return found, senses
+
+    def _refuse_dropping(self, folders: list[Folder]) -> None:
+        """The examples of a facet that is no longer asked would be taken for another's."""
+        held = {fold(folder[0]) for folder in folders if not self.owner(folder)}
+        for facet in self._previous.declared if self._previous and self.asked else ():
+            if fold(facet.name) in held:
+                raise BadInput(
+                    f"the facet {facet.name!r} still has examples. Keep it, or first remove them"
+                    f" with `sia forget` and --concept {quote(facet.name)}"
+                )
 
     def _domains(self, domain: str) -> Iterator[tuple[tuple[str | None, ...], str]]:
         """The facets whose names are looked up together, with a word that hints at their kind."""
