@@ -55,7 +55,9 @@ def evaluate(
 def show(found: "Evaluation") -> None:
     for place, each in enumerate(found.facets.values()):
         if len(found.facets) > 1:
-            say("\n" * bool(place) + f"Facet {each.facet}")
+            if place:
+                say()
+            say(f"Facet {each.facet}")
         if each.concepts:
             (_several if each.several else _one_answer)(each)
         _the_rest(each)

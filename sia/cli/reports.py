@@ -24,7 +24,9 @@ def learned(
     if answering := any(reports.values()):
         for place, (title, fit) in enumerate(reports.items()):
             if len(reports) > 1:
-                say("\n" * bool(place) + f"Facet {title}")
+                if place:
+                    say()
+                say(f"Facet {title}")
             if fit is None:
                 say(f"{title} has neither examples nor usable names yet, so it answers unknown.")
                 continue
