@@ -5,17 +5,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Self
 
 from sia.outputs.disk import explained, locked, place, write_under
 from sia.outputs.stored import Stored
-from sia.sources.places import Place
+from sia.sources.places import Place, S3Path
 from sia_shared.domain.annotation import Annotation
 from sia_shared.errors import BadInput, SiaError, Unavailable
 from sia_shared.formats.numbering import Numbering
 
-FETCHES_AT_ONCE = 4
+LANES = 16
 FINGERPRINT = re.compile(rb'<Setting name="fingerprint" value="(\w+)"')
 
 Report = Callable[[str, str], None]
@@ -30,13 +32,16 @@ def write_mpeg7(
 ) -> None:
     """A file's first annotation is `a/1.jpg.xml`, and any further one `a/1.jpg.ID.xml`."""
     _make_folder(root)
-    with Numbering() as written:
-        for annotation, document in _fetching(annotations, fetch):
-            with _failing_alone(annotation, report):
-                usual = place(root, annotation.file, ".xml")
-                is_first = not _describes_another(usual, annotation) and written.add(str(usual))
-                name = annotation.file if is_first else f"{annotation.file}.{annotation.id}"
-                write_under(root, name, ".xml", document.result())
+    with Numbering() as written, _Lanes(report) as lanes:
+
+        def write(annotation: Annotation) -> None:
+            usual = place(root, annotation.file, ".xml")
+            is_first = not _describes_another(usual, annotation) and written.add(str(usual))
+            name = annotation.file if is_first else f"{annotation.file}.{annotation.id}"
+            write_under(root, name, ".xml", fetch(annotation))
+
+        for annotation in annotations:
+            lanes.add(annotation.file, partial(write, annotation))
 
 
 def write_sidecars(
@@ -47,14 +52,59 @@ def write_sidecars(
 
     if root:
         _make_folder(root)
-    with Numbering() as written:
+    with Numbering() as written, _Lanes(report) as lanes:
         writer = Writer(root, written)
-        for (photo, *_), group in groupby(annotated, lambda each: _photo_of(*each)):
+
+        def write(subject: Subject, folder: Place) -> None:
+            with locked(folder):
+                writer.write(subject)
+
+        for (photo, file, *_), group in groupby(annotated, lambda each: _photo_of(*each)):
             if not (folder := root or (photo and photo.parent)):
                 raise BadInput("search results have no photo to go beside; name a folder with -o")
-            annotations = [annotation for annotation, _ in group]
-            with _failing_alone(annotations[0], report), locked(folder):
-                writer.write(Subject(annotations, photo))
+            work = partial(write, Subject([annotation for annotation, _ in group], photo), folder)
+            if isinstance(folder, S3Path) or isinstance(photo, S3Path):
+                lanes.add(file, work)
+            else:
+                with _failing_alone(file, report):
+                    work()
+
+
+class _Lanes:
+    """Does several files' work side by side, since most of it is waiting for a server.
+
+    Files with one stem, such as `x.jpg` and `x.NEF`, may share an output. They keep
+    their order.
+    """
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._lanes = [ThreadPoolExecutor(1) for _ in range(LANES)]
+        self._ahead: deque[tuple[str, Future[None]]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *details: object) -> None:
+        try:
+            if not failure:
+                self._collect(0)
+        finally:
+            for _, future in self._ahead:
+                future.cancel()
+            for lane in self._lanes:
+                lane.shutdown()
+
+    def add(self, file: str, work: Callable[[], None]) -> None:
+        stem = PurePosixPath(file).stem.casefold()
+        self._ahead.append((file, self._lanes[hash(stem) % LANES].submit(work)))
+        self._collect(2 * LANES)
+
+    def _collect(self, leave: int) -> None:
+        while len(self._ahead) > leave:
+            file, future = self._ahead.popleft()
+            with _failing_alone(file, self._report):
+                future.result()
 
 
 def _photo_of(annotation: Annotation, path: Place | None) -> tuple[Place | None, str, str, object]:
@@ -70,19 +120,6 @@ def _describes_another(document: Place, annotation: Annotation) -> bool:
     return bool(noted and annotation.metadata.fingerprint not in (None, noted[1].decode()))
 
 
-def _fetching(
-    annotations: Iterable[Annotation], fetch: Callable[[Annotation], bytes]
-) -> Iterator[tuple[Annotation, Future[bytes]]]:
-    """In order, with a bounded number fetched ahead."""
-    ahead: deque[tuple[Annotation, Future[bytes]]] = deque()
-    with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
-        for annotation in annotations:
-            ahead.append((annotation, pool.submit(fetch, annotation)))
-            if len(ahead) > 2 * FETCHES_AT_ONCE:
-                yield ahead.popleft()
-        yield from ahead
-
-
 def _make_folder(root: Place) -> None:
     if isinstance(root, Path):
         with explained("make the folder", root):
@@ -92,10 +129,10 @@ def _make_folder(root: Place) -> None:
 
 
 @contextmanager
-def _failing_alone(annotation: Annotation, report: Report) -> Iterator[None]:
+def _failing_alone(file: str, report: Report) -> Iterator[None]:
     try:
         yield
     except Unavailable:
         raise
     except SiaError as error:
-        report(annotation.file, str(error))
+        report(file, str(error))

@@ -1,6 +1,7 @@
 """Remembers which names have been met, in flat memory however many there are."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Self
@@ -12,6 +13,7 @@ class Numbering:
     def __enter__(self) -> Self:
         # A streamed response may resume its generator on another thread.
         self._db = sqlite3.connect("", check_same_thread=False)
+        self._adding = threading.Lock()
         self._db.execute("CREATE TABLE names (name BLOB UNIQUE)")
         return self
 
@@ -20,8 +22,9 @@ class Numbering:
 
     def add(self, name: str) -> bool:
         """Whether the name is new."""
-        added = self._db.execute("INSERT OR IGNORE INTO names VALUES (?)", _key(name))
-        return added.rowcount == 1
+        with self._adding:
+            added = self._db.execute("INSERT OR IGNORE INTO names VALUES (?)", _key(name))
+            return added.rowcount == 1
 
     def __getitem__(self, name: str) -> int:
         found = self._db.execute("SELECT rowid FROM names WHERE name = ?", _key(name))
