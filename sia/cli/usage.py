@@ -20,7 +20,7 @@ class Commands(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
-        _refuse_repeats(name, command, rest, ctx)
+        _refuse_misread(name, command, rest, ctx)
         return name, command, rest
 
     def invoke(self, ctx: Any) -> Any:
@@ -32,16 +32,18 @@ class Commands(TyperGroup):
             raise
 
 
-def _refuse_repeats(name: str | None, command: Any, args: list[str], above: Any) -> None:
-    """Typer would keep the last of `-c a -c b`, and say nothing."""
+def _refuse_misread(name: str | None, command: Any, args: list[str], above: Any) -> None:
+    """Typer would keep the last of `-c a -c b`, and take `s3://a` for a local folder `s3:`."""
     context = command.context_class(command, above, name, resilient_parsing=True)
-    _, rest, given = command.make_parser(context).parse_args(list(args))
+    values, rest, given = command.make_parser(context).parse_args(list(args))
     for option, count in Counter(given).items():
         if count > 1 and isinstance(option, TyperOption) and not option.multiple:
             spelt = "/".join((*option.opts, *option.secondary_opts))
             context.fail(f"{spelt} was given {count} times; give it once.")
+        if option.bare_type() == "Path" and str(values.get(option.name)).startswith("s3://"):
+            context.fail(f"{option.opts[0]} takes a local path, and not one in a bucket.")
     if rest and (below := getattr(command, "commands", {}).get(rest[0])):
-        _refuse_repeats(rest[0], below, rest[1:], context)
+        _refuse_misread(rest[0], below, rest[1:], context)
 
 
 def _name_values(command: Any, context: Any) -> None:

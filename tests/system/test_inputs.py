@@ -86,13 +86,14 @@ def test_a_query_parameter_that_would_be_ignored_is_refused(system, stripes, que
 
 
 @pytest.mark.parametrize(
-    ("arguments", "option"),
+    ("arguments", "words"),
     [
-        ("annotate x -c a --collection=b", "--collection/-c"),
-        ("learn x --wordnet --no-wordnet", "--wordnet/--no-wordnet"),
-        ("keys create x --role admin --role curate", "--role"),
+        ("annotate x -c a --collection=b", "--collection/-c was given 2 times"),
+        ("learn x --wordnet --no-wordnet", "--wordnet/--no-wordnet was given"),
+        ("keys create x --role admin --role curate", "--role was given"),
+        ("annotate x --masks s3://a/b", "--masks takes a local path"),
     ],
 )
-def test_an_option_given_twice_is_refused(arguments, option, tmp_path):
+def test_an_option_that_would_be_misread_is_refused(arguments, words, tmp_path):
     result = harness.run_sia(*arguments.split(), home=tmp_path)
-    assert result.returncode == 2 and f"{option} was given 2 times" in result.stderr
+    assert result.returncode == 2 and words in result.stderr
