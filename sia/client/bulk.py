@@ -12,6 +12,7 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
+from sia.client.described import Described
 from sia.client.transport import WAIT, Transport, failure
 from sia.files import Photo, digest_of
 from sia.sources.places import IN_MEMORY
@@ -61,13 +62,17 @@ Result = Job | Annotation | str
 
 @dataclass(frozen=True)
 class Sender:
-    """With `resume`, photos that have been annotated before are not sent again."""
+    """With `resume`, photos that have been annotated before are not sent again.
+
+    Nor are objects for which `described` has a job.
+    """
 
     transport: Transport
     path: str
     params: Mapping[str, Any]
     window: int
     resume: bool = False
+    described: Described | None = None
 
     def send(self, photos: Iterable[Photo]) -> Iterator[Sent]:
         first = list(islice(rest := iter(photos), INTERACTIVE_FILES + 1))
@@ -86,6 +91,9 @@ class Sender:
         results: dict[_Parcel, Result] = {}
         with ExitStack() as stack:
             parcels = [_Parcel(photo, stack) for photo in photos]
+            if self.described:
+                earlier = zip(parcels, self.described.earlier(photos), strict=True)
+                results |= {parcel: job for parcel, job in earlier if job}
             if self.resume:
                 results |= _apart(parcels, self._lookup, params)
             results |= _apart(
@@ -93,7 +101,11 @@ class Sender:
             )
         jobs = self.transport.wait([each for each in results.values() if isinstance(each, Job)])
         ended = {job.id: job for job in jobs}
-        return [_sent(parcel.photo, results[parcel], ended) for parcel in parcels]
+        sent = [_sent(parcel.photo, results[parcel], ended) for parcel in parcels]
+        for each in sent:
+            if self.described and each.job:
+                self.described.note(each.photo, each.job)
+        return sent
 
     def _lookup(self, parcels: list[_Parcel], params: Mapping[str, Any]) -> dict[_Parcel, Result]:
         """The results of those photos that need no upload."""

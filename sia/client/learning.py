@@ -10,6 +10,7 @@ from sia.catalogue.copies import gathered
 from sia.catalogue.reading import naming
 from sia.client.base import Base, PathLike, Photos, opened, photos_in, result_of
 from sia.client.bulk import Sender, Sent, item_of
+from sia.client.described import Described
 from sia.client.syllabus import Syllabus
 from sia.client.transport import route
 from sia_shared.domain.descriptors import Profile
@@ -163,11 +164,10 @@ class Learning(Base):
         each: Callable[[Sent], object] = _warn,
     ) -> Evaluation:
         """Score a collection on photos in a folder a concept. Stores and teaches nothing."""
-        params = {"collection": self.collection(name).name}
-        trials = []
-        for sent in Sender(self._http, route("descriptions"), params, self._window).send(
-            gathered(photos_in(photos))
-        ):
+        collection, trials = self.collection(name), []
+        params, known = {"collection": collection.name}, Described.of(self._http, collection)
+        sender = Sender(self._http, route("descriptions"), params, self._window, described=known)
+        for sent in sender.send(gathered(photos_in(photos))):
             each(sent)
             if sent.job and not sent.error:
                 item = item_of(sent.photo)

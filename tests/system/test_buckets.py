@@ -75,6 +75,10 @@ def test_a_collection_is_learned_and_measured_from_a_bucket(system, name, prefix
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["top1"] == 1
 
+    relay.requests.clear()
+    assert system.sia("evaluate", name, prefix / "test", *labels, "--json").stdout == result.stdout
+    assert relay.paths("GET") == []
+
 
 def test_an_object_that_cannot_be_read_fails_alone(system, stripes, prefix, relay):
     put(prefix, {"1.jpg": RED, "2.jpg": RED, "3.pdf": b"%PDF-1.7"})
