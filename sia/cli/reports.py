@@ -6,10 +6,11 @@ from sia.terminal import percent, say
 from sia_shared.domain.descriptors import how_to_get_names, knows_names, plain_name
 from sia_shared.domain.names import told_apart
 from sia_shared.wire.api import Collection, Learned, Node
-from sia_shared.wire.reports import FitReport
+from sia_shared.wire.reports import FitReport, SeveralReport
 from sia_shared.wire.semantics import FolderProblem, VocabularyReport
 
 FEW = 8
+COMPLETE = 0.95
 
 
 def learned(
@@ -87,6 +88,22 @@ def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
             for each in fit.mislabelled[:FEW]
         ),
     )
+    if several := fit.several:
+        _section(
+            "Hard to recognise, so worth more examples:",
+            (
+                f"{label(each.concept)}: average precision {each.average_precision:.0%}, "
+                f"from {each.examples} photos"
+                for each in several.weak[:FEW]
+            ),
+        )
+        _section(
+            "Perhaps lacking a keyword:",
+            (
+                f"{e.example.file} seems to show {label(e.looks_like)} ({e.probability:.0%})"
+                for e in several.overlooked[:FEW]
+            ),
+        )
     for title, pairs in (
         ("The same photo under two concepts:", fit.conflicts),
         ("Duplicates:", fit.duplicates),
@@ -94,17 +111,35 @@ def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:
         _section(title, (f"{pair.first.file} and {pair.second.file}" for pair in pairs))
     named = f" ({fit.named} known by name alone)" if fit.named else ""
     counts = f"{fit.concepts + fit.named} concepts{named}, {fit.examples} examples"
+    if several and fit.examples:
+        counts += f" in {several.photos} photos"
     say(f"{name}: {counts}, {fit.profile} profile")
     if fit.rivals:
         say(f"{fit.rivals} relatives from WordNet are its rivals")
     if not fit.examples:
         return
-    if fit.accuracy is None:
+    if fit.several:
+        _several(fit.several, fit.held_out)
+    elif fit.accuracy is None:
         say("Cross-validated accuracy needs a concept with two examples or more")
     else:
         say(
             f"Cross-validated accuracy {percent(fit.accuracy)}, on {fit.held_out} held-out examples"
         )
+
+
+def _several(found: SeveralReport, held_out: int) -> None:
+    if found.recall is None:
+        say("Cross-validation needs a concept with two photos or more")
+        return
+    say(f"Cross-validated on {held_out} held-out photos:")
+    if found.precision is not None:
+        say(f"  {percent(found.precision)} of the labels given are among their photos' keywords")
+    if found.likely_precision and found.completeness and found.completeness < COMPLETE:
+        listed = f"the lists seem to hold only {found.completeness:.0%} of what is present"
+        say(f"  about {found.likely_precision:.0%} are right, since {listed}")
+    say(f"  {percent(found.recall)} of the keywords are found")
+    say(f"  mean average precision {percent(found.mean_average_precision)}")
 
 
 def _workings(fit: FitReport) -> None:
@@ -115,6 +150,10 @@ def _workings(fit: FitReport) -> None:
         say(f"Weight of names: {fit.name_weight:.2f}; {alone}")
     if fit.rarity_weight:
         say(f"Concepts with fewer examples count as less likely, by {fit.rarity_weight:.2f}")
+    if fit.several:
+        ignored = f"{fit.several.distrusted} names do not describe their examples"
+        say(f"Weight of names: {fit.name_weight:.2f}; {ignored}")
+        say(f"A label is given from a probability of {fit.several.threshold:.2f}")
     if fit.second_looks is not None:
         say(f"About {fit.second_looks:.0%} of uploads will need a second look")
     if fit.tree_score is not None:

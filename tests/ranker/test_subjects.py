@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from sia_ranker.answering.subjects import Subject, merge
-from sia_shared.domain.answer import Answer
+from sia_shared.domain.answer import Answer, Vote
 
 BOTH, LEFT, RIGHT = (0, 0, 200, 100), (0, 0, 110, 100), (95, 0, 105, 100)
 APART = (300, 0, 50, 50)
@@ -75,3 +76,10 @@ def test_an_image_with_a_foreground_keeps_a_subject_and_gains_no_answer(subjects
 def test_the_background_around_a_subject_is_not_a_second_one():
     dog = (120, 140, 170, 190)
     assert merged(piece(dog, "pug"), guess((0, 0, 400, 360), "pug")) == [(dog, "pug")]
+
+
+def test_an_unsure_guess_counts_if_it_is_any_of_the_whole_images_labels():
+    present = (Vote("horse", 0.99, 1), Vote("person", 0.8, 1))
+    whole = replace(answer("horse"), present=present)
+    found = merge([guess(LEFT, "person", 0.7), guess(APART, "cow", 0.7)], whole)
+    assert [each.answer.concept for each in found] == ["person"]

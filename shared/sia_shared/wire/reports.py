@@ -88,6 +88,38 @@ class Duplicate:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WeakConcept:
+    """A concept of a facet of several whose held-out photos are hard to tell from the others."""
+
+    concept: str
+    examples: int
+    average_precision: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeveralReport:
+    """How a facet of several labels its own `photos` when each is held out.
+
+    A label is given from a probability of `threshold`. `precision` is the share of those labels
+    that their photos list, and `recall` the share of the listed keywords that were found.
+    `completeness` estimates the share of the concepts present that are listed, and
+    `likely_precision` allows for the rest. `overlooked` are photos that seem to lack a keyword.
+    `distrusted` counts the concepts whose names do not describe their examples.
+    """
+
+    photos: int
+    threshold: float
+    precision: float | None
+    likely_precision: float | None
+    recall: float | None
+    mean_average_precision: float | None
+    completeness: float | None
+    weak: tuple[WeakConcept, ...]
+    overlooked: tuple[Suspect, ...]
+    distrusted: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class FitReport:
     """What fitting found. Each list holds the worst few cases at most.
 
@@ -100,6 +132,8 @@ class FitReport:
     that their own concept's name fits best. `second_looks` is the share of uploads expected to
     need one, in a profile that has it. `rarity_weight` is above 0 if concepts with fewer examples
     are taken to be less likely.
+
+    A facet of several has its figures in `several`, in place of `accuracy`.
     """
 
     profile: Profile
@@ -122,6 +156,7 @@ class FitReport:
     name_accuracy: float | None = None
     second_looks: float | None = None
     rarity_weight: float = 0.0
+    several: SeveralReport | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -201,16 +201,16 @@ def fit_softmax(distances: Array, right: Array, farthest: float, dilution: float
     return min((Softmax(each, farthest, dilution) for each in TEMPERATURES.tolist()), key=loss)
 
 
-def least_probability(chances: Array, right: Array, precision: float) -> float:
+def least_probability(chances: Array, right: Array, precision: float, most: int = 6) -> float:
     """The lowest threshold above which enough trials were right.
 
-    However well the others make up for it, no answer may be six times as doubtful as the aim, and
-    it takes a dozen trials to allow even that.
+    However well the others make up for it, no answer may be over `most` times as doubtful as the
+    aim, and it takes a dozen trials to allow even that.
     """
     order = np.argsort(-chances, kind="stable")
     enough = right[order].cumsum() >= precision * np.arange(1, len(order) + 1)
     first_left_out = np.append(chances[order], 0)[1:][enough].min(initial=precision)
-    doubt = (1 - precision) * (1 + 5 * min(len(order) / FEW, 1))
+    doubt = (1 - precision) * (1 + (most - 1) * min(len(order) / FEW, 1))
     return float(max(first_left_out, 1 - doubt))
 
 

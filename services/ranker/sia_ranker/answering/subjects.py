@@ -30,7 +30,8 @@ class Subject:
 
 def merge(subjects: Sequence[Subject], whole: Answer) -> list[Subject]:
     """One subject for each thing shown, the most relevant first. `whole` is the image's answer."""
-    named = {whole.concept, *(each.answer.concept for each in subjects if not each.guess)}
+    firm = [whole, *(each.answer for each in subjects if not each.guess)]
+    named = {each.concept for each in firm} | {v.concept for each in firm for v in each.present}
     matches = [
         each
         for each in subjects

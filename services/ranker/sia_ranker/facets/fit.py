@@ -12,6 +12,7 @@ from sia_ranker.facets.model import CollectionModel, FittedFacet, by_facet
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, Names
+from sia_ranker.several.fit import fit as fit_several
 from sia_shared.domain.descriptors import NAMING, SUBJECT
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.wire.reports import Tuning
@@ -42,6 +43,9 @@ def fit_facets(
         inputs = _digest(own, branch, named, facet, tuned, typical)
         if same := known.get(inputs):
             fitted[facet.name] = same.holding(same.model.with_names(named))
+        elif facet.several:
+            tagger, report = fit_several(own, branch, tuned, named)
+            fitted[facet.name] = FittedFacet(inputs, named.wordings, report, several=tagger)
         else:
             model, report = fit(own, branch, tuned, named, typical=typical)
             fitted[facet.name] = FittedFacet(inputs, named.wordings, report, model)

@@ -11,6 +11,7 @@ from sia_ranker.answering.model import Model
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.names.wording import Wording
+from sia_ranker.several.model import Tagger
 from sia_ranker.space.distances import Array
 from sia_shared.domain.answer import Answer
 from sia_shared.domain.descriptors import DESCRIPTORS, SECOND_LOOK, Profile, is_known
@@ -19,7 +20,7 @@ from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import Vectors
 from sia_shared.wire.reports import FitReport
 
-LAYOUT = 3
+LAYOUT = 4
 """Raise it whenever a snapshot's fields, or their meaning, change."""
 
 
@@ -33,13 +34,18 @@ class FittedFacet:
     inputs: str
     wordings: tuple[Wording, ...]
     report: FitReport
-    one: Model
+    one: Model | None = None
+    several: Tagger | None = None
 
     @property
     def model(self) -> FacetModel:
-        return self.one
+        model = self.one or self.several
+        assert model
+        return model
 
     def holding(self, model: FacetModel) -> Self:
+        if isinstance(model, Tagger):
+            return replace(self, several=model)
         assert isinstance(model, Model)
         return replace(self, one=model)
 

@@ -34,7 +34,7 @@ def fit_report(
     concepts, own = model.index.concepts, trials["answerable"]
     outcomes = zip(trials["position"][own], trials["winner"][own], strict=True)
     twins = [
-        Duplicate(first=_ref(examples[first]), second=_ref(examples[at]))
+        Duplicate(first=example_ref(examples[first]), second=example_ref(examples[at]))
         for at, first in enumerate(originals)
         if at != first
     ]
@@ -64,7 +64,7 @@ def _suspects(model: Model, examples: Sequence[Example], trials: Array) -> tuple
     suspects = np.flatnonzero(trials["answerable"] & ~trials["right"] & (chances >= SUSPICIOUS))
     return tuple(
         Suspect(
-            example=_ref(examples[trials["position"][at]]),
+            example=example_ref(examples[trials["position"][at]]),
             looks_like=model.index.concepts[trials["winner"][at]],
             probability=round(float(chances[at]), 4),
         )
@@ -72,5 +72,5 @@ def _suspects(model: Model, examples: Sequence[Example], trials: Array) -> tuple
     )
 
 
-def _ref(example: Example) -> ExampleRef:
+def example_ref(example: Example) -> ExampleRef:
     return ExampleRef(id=example.id, file=example.file, concept=example.concept)

@@ -13,9 +13,8 @@ from sia_ranker.fitting.findings import fit_report
 from sia_ranker.fitting.folds import Fold, build_index, folds, sampled, spread, thinned
 from sia_ranker.fitting.gate import first_look
 from sia_ranker.fitting.naming import PRESUMED, merit_of, reweighted, usual_weight
-from sia_ranker.fitting.selection import PULL, choose, usual_weights
+from sia_ranker.fitting.selection import PULL, choose, usual_weights, with_factors
 from sia_ranker.fitting.trials import Surprise, try_out
-from sia_ranker.fitting.weights import in_proportion
 from sia_ranker.index.examples import Example
 from sia_ranker.index.index import Index
 from sia_ranker.index.metric import Metric
@@ -69,7 +68,7 @@ def fit(
     metric = (
         blended(study.usual, choice, study.folds, typical=typical) if faceted else choice.metric
     )
-    metric = _with_factors(metric, tuning)
+    metric = replace(metric, weights=with_factors(metric.weights, descriptors, tuning))
     if metric.naming and (held_out := sampled(study.folds)):
         metric = reweighted(metric, Surprise(held_out, metric.weights, subspaces=metric.subspaces))
     trials = try_out(metric, study.folds)
@@ -148,13 +147,3 @@ def _usual_metric(index: Index, shelf: Shelf) -> Metric:
         example_scales[name] = Gaussian.of(each.examples[pairs])
     prototype_scales = {n: Gaussian.of(each.prototypes[foreign]) for n, each in compared.items()}
     return Metric(usual_weights(list(compared)), example_scales, prototype_scales, PULL)
-
-
-def _with_factors(metric: Metric, tuning: Tuning) -> Metric:
-    """A strengthened descriptor counts as having at least an even share, even if it had none."""
-    even = 1 / len(metric.example_scales)
-    weights = dict(metric.weights)
-    for name in metric.example_scales:
-        factor = tuning.factor(name)
-        weights[name] = factor * max(weights.get(name, 0), even if factor > 1 else 0)
-    return replace(metric, weights=in_proportion(dict(sorted(weights.items()))))

@@ -20,6 +20,7 @@ from sia_ranker.index.metric import Comparisons, Metric, Weights
 from sia_ranker.space.distances import Array
 from sia_ranker.space.features import most_telling
 from sia_shared.domain.descriptors import SUBJECT
+from sia_shared.wire.reports import Tuning
 
 PULL, LOOSE_PULL = 0.9, 0.4
 """The looser suits concepts whose examples look several ways."""
@@ -64,6 +65,14 @@ class _Result:
 
 def usual_weights(names: Sequence[str]) -> Weights:
     return in_proportion(dict.fromkeys(most_telling(n for n in names if n not in SUBJECT), 1))
+
+
+def with_factors(weights: Weights, names: Sequence[str], tuning: Tuning) -> Weights:
+    """A strengthened descriptor counts as having at least an even share, even if it had none."""
+    even, factors = 1 / len(names), {name: tuning.factor(name) for name in sorted(names)}
+    return in_proportion(
+        {n: f * max(weights.get(n, 0), even if f > 1 else 0) for n, f in factors.items()}
+    )
 
 
 def choose(usual: Metric, folds: Sequence[Fold]) -> Choice:

@@ -10,6 +10,7 @@ class Example:
     """`concept` is an IRI. A negative keeps images like it from that concept.
 
     Examples of one picture, such as its keywords, have the same `photo`, unless that is empty.
+    Those cut from one file, whatever their boxes, have the same `picture`.
     """
 
     id: str
@@ -18,3 +19,4 @@ class Example:
     file: str = ""
     negative: bool = False
     photo: str = ""
+    picture: str = ""

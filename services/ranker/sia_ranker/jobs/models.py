@@ -10,7 +10,7 @@ from sia_ranker.facets.model import CollectionModel
 from sia_ranker.index.examples import Example
 from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Taxonomy
-from sia_shared.domain.vectors import covers, unpack
+from sia_shared.domain.vectors import Vectors, covers, unpack
 from sia_shared.errors import Conflict, NotFound
 from sia_shared.queue.step import Later, Step
 from sia_shared.store.collections import fits
@@ -75,13 +75,19 @@ def snapshot(store: Store, blob: str) -> CollectionModel | None:
 def placed(
     step: Step, examples: Iterable[StoredExample], taxonomy: Taxonomy
 ) -> Iterator[tuple[StoredExample, Example]]:
-    """With their vectors, the examples whose concept can be answered."""
+    """With their vectors, the examples whose concept can be answered.
+
+    The keywords of a photo share one copy of its vectors.
+    """
+    shared: dict[tuple[str, int], Vectors] = {}
     for stored, packed in step.store.examples.with_vectors(step.collection, list(examples)):
         concept = stored.concept_in(taxonomy)
         if concept and not taxonomy.concepts[concept].retired:
-            photo = stored.image.key if stored.image else stored.id
-            vectors = unpack(packed)
-            yield stored, Example(stored.id, concept, vectors, stored.file, stored.negative, photo)
+            photo, picture = (stored.image.key, stored.image.blob) if stored.image else ("", "")
+            if (key := (photo, hash(packed))) not in shared:
+                shared[key] = unpack(packed)
+            about = stored.file, stored.negative, photo or stored.id, picture
+            yield stored, Example(stored.id, concept, shared[key], *about)
 
 
 def _fitted(step: Step) -> CollectionModel | None:

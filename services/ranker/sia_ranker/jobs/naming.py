@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sia_ranker.names.table import Names
 from sia_ranker.names.wording import Wording, wordings
+from sia_ranker.several.naming import wordings as keyword_wordings
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.queue.step import Step
 from sia_shared.store import progress
@@ -27,7 +28,10 @@ class Wanted:
 
     @staticmethod
     def of(taxonomy: Taxonomy, store: Store) -> "Wanted":
-        found = {facet.name: wordings(taxonomy.within(facet)) for facet in taxonomy.facets}
+        found = {
+            facet.name: (keyword_wordings if facet.several else wordings)(taxonomy.within(facet))
+            for facet in taxonomy.facets
+        }
         sentences = [each.sentence for own in found.values() for each in own]
         return Wanted(found, store.texts.missing(sentences))
 

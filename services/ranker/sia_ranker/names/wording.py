@@ -8,6 +8,7 @@ from sia_ranker.names.relatives import PERSON, are_qualities, describes, relativ
 from sia_shared.domain.taxonomy import Concept, Taxonomy, fold
 from sia_shared.words import iris, wordnet
 
+TYPE_OF = ", a type of "
 SELF_SUFFICIENT = 2000
 """A vocabulary of more concepts than this is its own set of rivals."""
 
@@ -54,16 +55,16 @@ def wordings(taxonomy: Taxonomy) -> list[Wording]:
     def own(concept: Concept) -> Wording:
         parent = concept.parents[0]
         kind = subject if parent == root.iri else taxonomy.concepts[parent].label
-        sentence = _sentence(concept.label, kind)
+        text = sentence(concept.label, kind)
         return Wording(
-            concept.iri, concept.label, sentence, concept.iri, concept.iri in general, quality
+            concept.iri, concept.label, text, concept.iri, concept.iri in general, quality
         )
 
     def rival(sense: wordnet.Synset) -> Wording:
         # Worded like the concepts, so that neither side gains by its wording.
         kind = wordnet.synset(sense.parents[0]).label if len(general) > 1 else subject
         home = _home(sense, [taxonomy.concepts[iri] for iri in sorted(general)], root)
-        return Wording(iris.of_synset(sense.id), sense.label, _sentence(sense.label, kind), home)
+        return Wording(iris.of_synset(sense.id), sense.label, sentence(sense.label, kind), home)
 
     senses = relatives(leaves, [root, *live]) if len(live) <= SELF_SUFFICIENT else []
     if quality:  # A man may be a teacher too: kinds of people are no alternatives to each other.
@@ -91,6 +92,6 @@ def _letters(name: str) -> str:
     return re.sub(r"[\d\W_]+", " ", name).strip()
 
 
-def _sentence(name: str, kind: str) -> str:
-    sentence = f"{name}, a type of {kind}." if kind else name
-    return re.sub(r"[\s_\-]+", " ", sentence).lower()
+def sentence(name: str, kind: str) -> str:
+    """The text that is encoded for a name, of this kind if one is given."""
+    return re.sub(r"[\s_\-]+", " ", f"{name}{TYPE_OF}{kind}." if kind else name).lower()

@@ -20,14 +20,14 @@ class Whitening:
     matrix: Array
 
     @classmethod
-    def of(cls, name: str, rows: Array, labels: Array) -> Self:
+    def of(cls, name: str, rows: Array, labels: Array, shrinkage: float = SHRINKAGE) -> Self:
         """Whitens the within-concept covariance of these features, shrunk toward the identity."""
         _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         means = (totals(rows, labels, len(sizes)) / sizes[:, None]).astype(np.float32)
         residuals = rows - means[labels]
         variances, axes = np.linalg.eigh(residuals.T @ residuals)
         variances = variances / max(variances.mean(), 1e-6)
-        matrix = (axes / np.sqrt((1 - SHRINKAGE) * variances + SHRINKAGE)) @ axes.T
+        matrix = (axes / np.sqrt((1 - shrinkage) * variances + shrinkage)) @ axes.T
         # Centring stops short of the true mean, where a lone concept would have no direction.
         centre = means.sum(axis=0) / (len(means) + 1)
         return cls(centre * CENTRING.get(name, 0 if is_learned(name) else 1), matrix)
