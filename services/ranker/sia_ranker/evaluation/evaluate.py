@@ -9,6 +9,7 @@ from sia_ranker.evaluation.figures import figures, with_rankings
 from sia_ranker.evaluation.truth import Truth, truths
 from sia_ranker.facets.model import CollectionModel
 from sia_ranker.index.examples import Example
+from sia_ranker.several.model import Tagger
 from sia_shared.domain.taxonomy import Folder, Taxonomy
 from sia_shared.domain.vectors import Vectors
 from sia_shared.wire.evaluation import Evaluation, Experiments
@@ -36,10 +37,10 @@ def evaluate(
         given, true = [answers[at][place] for at in labelled], [shown[at][facet] for at in labelled]
         asked = [images[at] for at in labelled]
         found = figures(given, true, taxonomy.within(facet), model.profile)
-        if facet.several:
-            chances = [{vote.concept: vote.probability for vote in each.votes} for each in given]
+        if isinstance(tagger := model.of(facet.name), Tagger):
+            chances = [tagger.chances(image, taxonomy.within(facet)) for image in asked]
             found = with_rankings(found, chances, true)
-        elif experiments and thesis is None:
+        elif experiments and thesis is None and not facet.several:
             own = [each for each in examples if taxonomy.facet_of(each.concept) == facet]
             thesis = thesis_on(model.descriptors, own, asked, true)
         left_out = {"examples": len(trials) - len(fresh), "unlabelled": len(fresh) - len(labelled)}
