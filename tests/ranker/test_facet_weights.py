@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from sia_annotator.ontology.build import build
+from sia_ranker.answering.calibration import TRIAL, calibrate
 from sia_ranker.facets.fit import fit_facets
 from sia_ranker.index.examples import Example
+from sia_ranker.index.metric import Metric
 from sia_ranker.names.table import Names
 from sia_ranker.names.wording import Wording, wordings
 from sia_shared.domain.descriptors import PROFILES, SUBJECT
@@ -64,6 +67,19 @@ def test_rarity_counts_in_a_catalogue_but_not_among_photos_gathered_for_one_face
     assert listed.accuracy > gathered.accuracy
 
 
+def test_lucky_trials_do_not_let_a_facets_doubtful_answers_match():
+    trials = np.zeros(100, TRIAL)
+    trials["answerable"], trials["right"] = True, np.arange(100) < 80
+    trials["right"][:80:25] = False
+    trials["distances"] = 0.5
+    trials["distances"][:, 0] = np.linspace(0.3, 0.49, 100)
+    trials["distances"][:, 2:] = np.inf
+    for wary in (False, True):
+        limits = calibrate(trials, 0.95, Metric({}, {}, {}, 0.9), wary=wary)
+        chances = limits.softmax(trials["distances"])[:, 0]
+        assert (chances[chances > limits.least_probability].mean() >= 0.95) == wary
+
+
 @pytest.mark.parametrize(("quality", "verdict"), [(True, "match"), (False, "unknown")])
 def test_the_name_of_a_quality_need_not_fit_as_well_as_that_of_a_thing(quality, verdict):
     worded = [Wording(name, name, name, name, quality=quality) for name in ("red", "blue")]
@@ -87,9 +103,9 @@ def worded():
     return {each.label: each for facet in shop.facets for each in wordings(shop.within(facet))}
 
 
-def test_a_facets_name_is_used_only_if_its_concepts_are_things_of_that_kind(worded):
+def test_a_facets_name_is_used_only_if_it_says_what_its_concepts_are(worded):
     sentences = [worded[label].sentence for label in ("Shirts", "Red", "Men", "Pug")]
-    assert sentences == ["shirts", "red", "men", "pug, a type of dog."]
+    assert sentences == ["shirts", "red colour", "men", "pug, a type of dog."]
 
 
 def test_colours_and_genders_are_qualities(worded):

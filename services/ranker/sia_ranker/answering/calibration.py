@@ -142,7 +142,10 @@ def familiarity(cosine: Number, distance: Number) -> Number:
     return familiar
 
 
-def calibrate(trials: Array, precision: float, metric: Metric) -> Calibration:
+def calibrate(
+    trials: Array, precision: float, metric: Metric, *, wary: bool = False
+) -> Calibration:
+    """Be `wary` if the metric was tuned to these very trials, which then flatter it."""
     own = trials[trials["answerable"]]
     nearest, familiar = own["distances"][:, 0], familiarity(own["cosine"], own["distances"][:, 0])
     # The share of own images given up to keep strangers out: 5% at 0.95, 25% at 0.99.
@@ -156,7 +159,10 @@ def calibrate(trials: Array, precision: float, metric: Metric) -> Calibration:
         least_cosine = float(np.clip(floor(trials["foreign_cosine"], 0.4), *LONE_COSINES))
     standing = (familiar - own["misfit"])[~np.isnan(own["misfit"])]
     softmax = fit_softmax(own["distances"], own["right"], farthest, 1 + DILUTION * metric.naming)
-    least = least_probability(softmax(own["distances"])[:, 0], own["right"], precision)
+    chances = softmax(own["distances"])[:, 0]
+    least = least_probability(chances, own["right"], precision)
+    if wary:  # The matches' own probabilities must reach the precision too.
+        least = max(least, least_probability(chances, chances, precision))
     presumed = USUAL_DISTANCE if trials["foreign_example"].any() else UNSCALED_DISTANCE
     return Calibration(
         softmax=softmax,

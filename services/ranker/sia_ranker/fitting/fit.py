@@ -72,7 +72,7 @@ def fit(
     if metric.naming and (held_out := sampled(study.folds)):
         metric = reweighted(metric, Surprise(held_out, metric.weights, subspaces=metric.subspaces))
     trials = try_out(metric, study.folds)
-    limits = calibrate(trials, tuning.precision, metric)
+    limits = calibrate(trials, tuning.precision, metric, wary=faceted)
     first, settled = (None, 0.0) if untaught else first_look(metric, tuning, study.folds, trials)
 
     used = {NAMING, *metric.weights, *(first.metric.weights if first else ())}

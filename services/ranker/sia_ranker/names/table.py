@@ -18,7 +18,7 @@ READ_WHOLE = 2048
 """Up to so many names are all compared with an image. Of more, a shortlist is."""
 NO_FIT = -7.0
 """The fit of "none of these". Photos fit their names better, and other domains' names worse."""
-NO_QUALITY = -10.0
+NO_QUALITY = -11.0
 """The same among qualities, whose names leave most of a photo unsaid and so fit it less."""
 
 

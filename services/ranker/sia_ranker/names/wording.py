@@ -50,12 +50,17 @@ def wordings(taxonomy: Taxonomy) -> list[Wording]:
     subject = root.label
     quality = any(not facet.several for facet in taxonomy.declared) and are_qualities(leaves)
     if taxonomy.made_up_root or taxonomy.declared:
-        subject = _letters(subject) if not quality and describes(_letters(subject), leaves) else ""
+        subject = _letters(subject) if describes(_letters(subject), leaves) else ""
+
+    def worded(name: str, kind: str) -> str:
+        if quality and subject and kind == subject:
+            return sentence(f"{name} {kind}", "")
+        return sentence(name, kind)
 
     def own(concept: Concept) -> Wording:
         parent = concept.parents[0]
         kind = subject if parent == root.iri else taxonomy.concepts[parent].label
-        text = sentence(concept.label, kind)
+        text = worded(concept.label, kind)
         return Wording(
             concept.iri, concept.label, text, concept.iri, concept.iri in general, quality
         )
@@ -64,7 +69,7 @@ def wordings(taxonomy: Taxonomy) -> list[Wording]:
         # Worded like the concepts, so that neither side gains by its wording.
         kind = wordnet.synset(sense.parents[0]).label if len(general) > 1 else subject
         home = _home(sense, [taxonomy.concepts[iri] for iri in sorted(general)], root)
-        return Wording(iris.of_synset(sense.id), sense.label, sentence(sense.label, kind), home)
+        return Wording(iris.of_synset(sense.id), sense.label, worded(sense.label, kind), home)
 
     senses = relatives(leaves, [root, *live]) if len(live) <= SELF_SUFFICIENT else []
     if quality:  # A man may be a teacher too: kinds of people are no alternatives to each other.
