@@ -27,6 +27,12 @@ def photo(concept, number, size=(160, 120), format="JPEG"):
     return file.getvalue()
 
 
+def resaved(photo):
+    """The picture in another format. It looks the same, but is no copy of the file's data."""
+    Image.open(io.BytesIO(photo)).save(file := io.BytesIO(), "PNG", compress_level=1)
+    return file.getvalue()
+
+
 def folder(root, numbers=range(6), concepts=KNOWN):
     """A folder a concept, as `sia learn` takes."""
     for concept in concepts:

@@ -7,7 +7,16 @@ import sys
 import typer
 
 from sia import terminal
-from sia.cli import annotating, collections, evaluating, learning, legend, reviewing, running
+from sia.cli import (
+    annotating,
+    collections,
+    evaluating,
+    learning,
+    legend,
+    reviewing,
+    running,
+    searching,
+)
 from sia.cli.usage import Commands
 from sia_shared.errors import SiaError
 
@@ -19,7 +28,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (annotating, legend, learning, evaluating, reviewing, collections, running):
+for module in (
+    annotating,
+    legend,
+    learning,
+    evaluating,
+    searching,
+    reviewing,
+    collections,
+    running,
+):
     app.add_typer(module.commands)
 
 

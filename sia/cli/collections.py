@@ -1,4 +1,4 @@
-"""`sia collections`, `export`, `import`, `refresh` and `delete`."""
+"""`sia collections`, `export`, `import` and `delete`."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -108,14 +108,6 @@ def import_archive(
     with options.connect() as client, terminal.progress("Importing"):
         made = client.import_archive(file, name)
     terminal.say(f"{made.name}: {made.examples} examples, {made.annotations} annotations")
-
-
-@commands.command(rich_help_panel=PANEL)
-def refresh(collection: options.Collection = None) -> None:
-    """Make the annotations of older revisions again, from their stored vectors."""
-    with options.connect() as client, terminal.progress("Refreshing"):
-        count = client.refresh(collection)
-    terminal.say(f"Refreshed {count} annotations")
 
 
 @commands.command(rich_help_panel=PANEL)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from sia.client.base import Base, PathLike, Photos, annotation_of, box_text, opened, photos_in
+from sia.client.base import PathLike, Photos, annotation_of, box_text, opened, photos_in
 from sia.client.bulk import Sender
+from sia.client.keeping_up import KeepingUp
 from sia.client.transport import route
 from sia.client.versions import Target
 from sia.files import Outcome, spelt
@@ -14,7 +15,7 @@ from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.domain.descriptors import Profile
 
 
-class Annotating(Base):
+class Annotating(KeepingUp):
     def annotate(
         self,
         image: PathLike | bytes,
@@ -73,17 +74,14 @@ class Annotating(Base):
         """A PNG of the foreground, or of a drawn region."""
         return self._http.read("GET", route("annotations", id, "mask"), params={"region": region})
 
-    def refresh(self, collection: str | None = None) -> int:
-        """Make the annotations of older revisions again, and say how many there were."""
-        job = self._http.run("POST", self._in(collection, "refresh"))
-        return int((job.result or {})["refreshed"])
-
     def delete(self, id: Target) -> None:
         id, headers = self._http.versions.condition(id)
         self._http.read("DELETE", route("annotations", id), headers=headers)
 
     def delete_matching(self, query: str | None, collection: str | None = None) -> int:
         """Delete the annotations that match, or with None all of them, and say how many."""
+        if query:
+            self.catch_up(collection)  # so that it deletes what a search would find
         params = {"q": query, "all": query is None}
         job = self._http.run("DELETE", self._in(collection, "annotations"), params=params)
         return int((job.result or {})["deleted"])

@@ -27,9 +27,13 @@ class Reviewing(Base):
     ) -> Annotation:
         """Confirm, add or reject one label, or confirm `all`. Later uploads see it.
 
-        The label is `concept`, by default the best one of `facet` or of the first facet.
+        The label is `concept`, by default the best one of `facet` or of the first facet, as
+        this client last saw it.
         """
-        said = Feedback(concept=concept, relevant=relevant, region=region, facet=facet, all=all)
+        shown = self._http.versions.shown(id, region)
+        said = Feedback(
+            concept=concept, relevant=relevant, region=region, facet=facet, all=all, shown=shown
+        )
         return self._edit("POST", id, "feedback", json=said)
 
     def undo(

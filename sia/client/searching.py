@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
 
-from sia.client.base import Base, PathLike, box_text, opened
-from sia.client.transport import route
+from sia.client.base import PathLike, box_text, opened
+from sia.client.keeping_up import KeepingUp
+from sia.client.transport import WAIT, route
 from sia_shared.domain.annotation import Annotation, Box
 from sia_shared.errors import Unavailable
 from sia_shared.wire.api import Order, Page, Progress
+from sia_shared.wire.counts import Counts
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,9 @@ class Ranking:
         return self.hits
 
 
-class Searching(Base):
+class Searching(KeepingUp):
+    """With `wait`, a call first waits until the stored answers are all of the live revision."""
+
     def search(
         self,
         query: str = "",
@@ -32,26 +37,80 @@ class Searching(Base):
         *,
         order: Order = "oldest",
         file: str | None = None,
+        since: datetime | None = None,
+        wait: bool = True,
         page_size: int = 500,
     ) -> Iterator[Annotation]:
-        """The annotations that match and, with `file`, have exactly that.
+        """The annotations that match, have exactly that `file`, and changed after `since`.
 
-        `order="review"` is the review queue: first the images whose label would teach most.
+        `order="review"` is the review queue: first the photos whose label would teach most. It
+        waits only for the answers of each page, and a search for a `file` does not wait.
         """
-        path, cursor = self._in(collection, "annotations"), None
+        path, cursor, reviewing = self._in(collection, "annotations"), None, order == "review"
+        params = _asking(query, since) | {"file": file, "order": order, "limit": page_size}
+        if wait and file is None and not reviewing:
+            self.catch_up(collection)
+        headers, offered = WAIT if wait else {}, set[str]()
         while True:
-            params = {"q": query, "file": file, "order": order, "limit": page_size, "after": cursor}
-            page = self._http.call(Page, "GET", path, params=params)
-            yield from page.annotations
+            asked = params | {"after": cursor}
+            page = self._http.call(Page, "GET", path, params=asked, headers=headers)
+            yield from (each for each in page.annotations if each.id not in offered)
+            if reviewing:  # a new answer can move a photo to a later page
+                offered.update(each.id for each in page.annotations)
             if (cursor := page.cursor) is None:
                 return
 
-    def total(self, query: str = "", collection: str | None = None) -> int:
-        """How many annotations match."""
-        path, params = self._in(collection, "annotations"), {"q": query, "limit": 1}
-        return (
-            msgspec.json.decode(self._http.read("GET", path, params=params), type=Page).total or 0
-        )
+    def answers(
+        self,
+        query: str = "",
+        collection: str | None = None,
+        *,
+        since: datetime | None = None,
+        wait: bool = True,
+    ) -> Iterator[Annotation]:
+        """Like `search`, but all as they were at one moment, and so of one revision."""
+        if wait:
+            self.catch_up(collection)
+        params = _asking(query, since) | {"format": "jsonl", "wait": wait}
+        decode, rest = msgspec.json.Decoder(Annotation).decode, b""
+        with self._http.stream(self._in(collection, "annotations"), params=params) as chunks:
+            for chunk in chunks:
+                *lines, rest = (rest + chunk).split(b"\n")
+                for annotation in map(decode, lines):
+                    self._http.versions.notice(annotation)
+                    yield annotation
+
+    def total(
+        self,
+        query: str = "",
+        collection: str | None = None,
+        *,
+        order: Order = "oldest",
+        since: datetime | None = None,
+        wait: bool = True,
+    ) -> int:
+        """How many annotations `search` gives. `count` takes a photo's copies as one."""
+        if wait and order != "review":
+            self.catch_up(collection)
+        params = _asking(query, since) | {"order": order, "limit": 1}
+        page = self._http.read("GET", self._in(collection, "annotations"), params=params)
+        return msgspec.json.decode(page, type=Page).total or 0
+
+    def count(
+        self,
+        query: str = "",
+        collection: str | None = None,
+        *,
+        by: str | Sequence[str] = (),
+        since: datetime | None = None,
+        wait: bool = True,
+    ) -> Counts:
+        """How many photos match, in groups such as `by=["concept", "month"]`."""
+        if wait:
+            self.catch_up(collection)
+        columns = by if isinstance(by, str) else ",".join(by)
+        params = _asking(query, since) | {"by": columns, "wait": wait}
+        return self._http.call(Counts, "GET", self._in(collection, "counts"), params=params)
 
     def similar(
         self,
@@ -110,3 +169,7 @@ class Searching(Base):
             if page.cursor is None:
                 return
             page = self._http.call(Page, "GET", path, params=paging | {"after": page.cursor})
+
+
+def _asking(query: str, since: datetime | None) -> dict[str, Any]:
+    return {"q": query, "since": since and since.isoformat()}

@@ -62,8 +62,8 @@ class Transport:
         return self._send(method, path, stream=False, **options).content
 
     @contextmanager
-    def stream(self, path: str) -> Iterator[Iterator[bytes]]:
-        with closing(self._send("GET", path, stream=True)) as response:
+    def stream(self, path: str, **options: Any) -> Iterator[Iterator[bytes]]:
+        with closing(self._send("GET", path, stream=True, **options)) as response:
             try:
                 yield response.iter_bytes()
             except httpx.TransportError as error:

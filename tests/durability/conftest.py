@@ -22,6 +22,8 @@ def _parts(tmp_path_factory, new_database):
 def parts(_parts):
     """A system that has learned `stripes`. What a test stopped is started again for the next."""
     _parts.start_all()
+    for each in _parts.client.collections():  # so that no earlier test's work is in flight
+        _parts.client.catch_up(each.name)
     return _parts
 
 

@@ -70,7 +70,9 @@ def test_missing_blobs_leave_the_collection_and_the_feed_working(parts, learned)
 
     store.blobs.delete(hashlib.sha256(photo).hexdigest())
     assert parts.http.get("/v1/jobs", params={"limit": 1000}).is_success
-    assert client.annotation(first.id) == first and b"Mpeg7" in client.mpeg7(first.id)
+    assert client.annotation(first.id).concept == first.concept and b"Mpeg7" in client.mpeg7(
+        first.id
+    )
     with pytest.raises(Conflict, match=r"unlucky\.jpg"):
         client.export(learned, parts.folder / "export.zip")
 

@@ -17,7 +17,8 @@ from tests.harness import eventually
 
 @contextmanager
 def paused(parts, service):
-    parts.signal(service, signal.SIGSTOP)
+    with parts.backend.store.writing():  # so that it is not stopped while it has SQLite's lock
+        parts.signal(service, signal.SIGSTOP)
     try:
         yield
     finally:
@@ -26,9 +27,8 @@ def paused(parts, service):
 
 def test_a_repeated_lookup_gives_each_photo_its_own_job(parts, learned):
     photos = {f"{n}.jpg": patterns.photo("red", 100 + n) for n in range(4)}
-    for file, photo in photos.items():
-        parts.client.annotate(photo, learned, file=file)
-    parts.client.fit(learned)
+    ids = [parts.client.annotate(photo, learned, file=file).id for file, photo in photos.items()]
+    store, collection = parts.backend.store, parts.backend.store.collections.get(learned)
     body = [{"file": f, "sha256": hashlib.sha256(p).hexdigest()} for f, p in photos.items()]
 
     def look():
@@ -36,11 +36,14 @@ def test_a_repeated_lookup_gives_each_photo_its_own_job(parts, learned):
         return parts.http.post(path, json=body, headers=key).json()
 
     with paused(parts, "ranker"):
+        with store.writing() as transaction:
+            revision = store.collections.revise(transaction, collection)
         first = [found["job"]["id"] for found in look()]
-        for id in first[1:]:
-            parts.client.cancel(id)
-    parts.ended(first)
-    current, *older = look()
+        with store.writing() as transaction:
+            old = store.annotations.read(ids[:1], vectors=True)
+            renewed = [replace(old[ids[0]], revision=revision)]
+            store.annotations.save_answers(transaction, collection, renewed, old)
+        current, *older = look()
     assert current["annotation"]["file"] == "0.jpg"
     assert [(each["job"]["id"], each["job"]["file"]) for each in older] == [
         *zip(first, photos, strict=True)
@@ -105,18 +108,25 @@ def test_a_repeat_of_an_edit_is_not_taken_for_a_colleague_s(parts, learned):
     assert (again["id"], again["annotation"]["version"]) == (first["id"], 1)
 
 
-def test_a_streamed_search_outlasts_a_concept_that_is_named_meanwhile(parts, learned):
+def test_an_export_stays_at_its_revision_whatever_is_taught_meanwhile(parts, learned):
     store, photo = parts.backend.store, patterns.photo("gold", 1)
     model = store.annotations.get(parts.client.annotate(photo, learned).id, vectors=True)
-    # More than the sockets can hold, so that the gateway has to wait for the reader.
-    copies = [replace(model, id=f"{learned}-{n}", file=4000 * "x") for n in range(3000)]
+    pages = [replace(model.image, page=number) for number in range(2, 1202)]
+    more = [replace(model, id=f"{learned}-{each.page}", image=each) for each in pages]
     with store.writing() as transaction:
         locked = store.collections.lock(transaction, store.collections.get(learned).id)
-        store.annotations.save(transaction, locked, copies, {})
+        store.annotations.save(transaction, locked, more, {})
     path = f"/v1/collections/{learned}/annotations"
     with parts.http.stream("GET", path, params={"format": "jsonl"}) as response:
-        lines = response.iter_lines()
-        next(lines)
-        parts.client.name_concept("gold", [copies[-1].id], learned)
-        *others, last = lines
-    assert (len(others), json.loads(last)["concept"]["name"]) == (2999, "gold")
+        parts.client.name_concept("gold", [more[-1].id], learned)
+        found = [json.loads(line) for line in response.iter_lines()]
+    assert (len(found), response.headers["SIA-Revision"]) == (1201, str(locked.revision))
+    assert {(each["revision"], each["source"]) for each in found} == {(locked.revision, "machine")}
+
+    # They all catch up unasked, although the gateway restarts and Redis loses everything.
+    eventually(lambda: parts.client.freshness(learned).behind < 1201)
+    for name in ("gateway", "redis"):
+        parts.kill(name)
+    parts.start_all()
+    eventually(lambda: parts.client.freshness(learned).current, 120)
+    assert parts.client.total("gold source:machine", learned, wait=False) == 1200

@@ -35,7 +35,8 @@ def region(name):
 
 def record(whole, file, *, owner="", **fields):
     fields = {"created": CREATED, "whole": whole} | fields
-    return Record(f"id-{next(numbers)}", "", file, owner, Image(f"blob of {len(file)}"), **fields)
+    number = next(numbers)
+    return Record(f"id-{number}", "", file, owner, Image(f"blob {number}"), **fields)
 
 
 def first(record):

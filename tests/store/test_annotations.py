@@ -10,6 +10,7 @@ from sia_shared.domain.annotation import Metadata
 from sia_shared.domain.labels import concepts_of
 from sia_shared.domain.records import Review
 from sia_shared.query import parse
+from sia_shared.query.terms import UNREVIEWED
 from sia_shared.store import days
 from sia_shared.store.conditions import conjuncts
 from sia_shared.words.concept_space import FIELDS, links, template_of
@@ -60,12 +61,14 @@ def test_what_is_saved_is_read_and_counted_until_it_is_replaced_or_deleted(store
                 expected[ids[place]] = new = replace(new, id=ids[place], collection=collection.name)
                 old = store.annotations.read([new.id], vectors=True)
                 store.annotations.save(transaction, collection, [new], old)
-    assert store.annotations.read(ids, vectors=True) == expected
+    stored = store.annotations.read(ids, vectors=True)
+    assert {id: replace(each, changed=0) for id, each in stored.items()} == expected
 
     for owner in (None, "app"):
         own = [each for each in expected.values() if owner in (None, each.owner)]
         unreviewed = sum(not first(each).settled for each in own)
-        assert store.tallies.totals(collection, owner) == (len(own), unreviewed)
+        assert store.tallies.total(collection, owner) == len(own)
+        assert store.photos.count(collection, UNREVIEWED, owner) == unreviewed
         carried = Counter(iri for each in own for iri in concepts_of(each, TAXONOMY))
         assert store.tallies.by_concept(collection, owner) == carried
     for text, matches in {

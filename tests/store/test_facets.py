@@ -7,6 +7,7 @@ from sia_shared.domain import revise
 from sia_shared.domain.annotation import Template
 from sia_shared.errors import BadInput
 from sia_shared.query import parse
+from sia_shared.query.terms import UNREVIEWED
 from tests.shared.shop import SHOP, answered, doubting, finding, matching
 from tests.store.records import collection_of
 
@@ -59,7 +60,7 @@ def test_a_concept_of_another_facet_is_a_mistake():
 
 def test_the_review_queue_goes_by_the_facets_that_are_still_open(store, shop):
     assert found(store, shop, "", order="review") == "cba"
-    assert store.tallies.totals(shop) == (4, 3)
+    assert (store.tallies.total(shop), store.photos.count(shop, UNREVIEWED)) == (4, 3)
     assert store.tallies.by_concept(shop) == {
         SHIRT: 3,
         FRUIT: 1,

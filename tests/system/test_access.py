@@ -19,6 +19,7 @@ def locked(tmp_path_factory):
 
 
 def client_with(system, name, role):
+    system.client.catch_up("a")  # so that no earlier test's feedback changes this one's answers
     return sia.Client(system.url, system.client.create_key(name, role).token)
 
 
@@ -125,3 +126,20 @@ def test_an_app_sees_counts_of_only_its_own_photos(locked):
     assert app.total("", "a") == 1 < locked.client.total("", "a")
     metrics = locked.http.get("/metrics", headers={"Authorization": f"Bearer {token}"}).text
     assert "sia_workers" in metrics and "sia_verdicts" not in metrics and "sia_jobs" not in metrics
+
+
+def test_an_app_learns_nothing_of_others_copies_of_its_photo(locked):
+    first, second = (client_with(locked, name, "annotate") for name in ("first", "second"))
+    photo = patterns.photo("blue", 24)
+    mine = first.annotate(photo, "a", file="mine/1.jpg")
+
+    def seen():
+        queue = [each.id for each in first.search("", "a", order="review")]
+        return first.count("", "a", by="folder"), first.collection("a"), first.freshness("a"), queue
+
+    before = seen()
+    locked.client.fill(second.annotate(photo, "a", file="theirs/1.jpg"), sia.Template(place=("x",)))
+    assert seen() == before
+    assert ([row.group for row in before[0].rows], before[3]) == ([("mine",)], [mine.id])
+    assert list(first.search("", "a", since=mine.changed)) == []
+    assert locked.client.count("file:*/1.jpg", "a").photos == 1

@@ -1,6 +1,7 @@
 """Moving a collection, and opening what the first format stored."""
 
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -30,15 +31,22 @@ def altered(archive, change):
 
 
 def test_an_archive_carries_the_whole_collection(system, stripes, archive):
-    before = list(system.client.search("", stripes)), system.client.examples(stripes)
+    def contents():
+        found = [replace(each, revision=0) for each in system.client.search("", stripes)]
+        return found, system.client.examples(stripes)
+
+    before = contents()
     system.client.delete_collection(stripes)
     assert system.sia("import", archive).returncode == 0
-    assert (list(system.client.search("", stripes)), system.client.examples(stripes)) == before
+    assert contents() == before
 
     corrected = before[0][-1]
     assert b"&lt;b&gt;&amp;" in system.client.mpeg7(corrected.id)
     assert system.client.preview(corrected.id)
-    assert system.client.annotate(patterns.photo("gold", 2), stripes).concept.name == "red"
+    assert (
+        system.client.annotate(patterns.resaved(patterns.photo("gold", 2)), stripes).concept.name
+        == "red"
+    )
 
 
 def test_under_another_name_corrections_still_belong_to_their_images(system, stripes, archive):

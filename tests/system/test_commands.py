@@ -87,7 +87,7 @@ def test_search_writes_current_answers_marked_by_their_source(system, stripes, u
     assert "by a person" in system.sia("correct", "red/40.jpg", "blue", "-c", stripes).stdout
     result = system.sia("search", "blue", "-c", stripes, "--format", "csv")
     sources = {row["file"]: row["source"] for row in csv.DictReader(io.StringIO(result.stdout))}
-    assert sources == {"blue/40.jpg": "machine", "blue/41.jpg": "machine", "red/40.jpg": "person"}
+    assert (sources.pop("red/40.jpg"), set(sources.values())) == ("person", {"machine"})
     assert_one_line(system.sia("search", "blue and (", "-c", stripes), "column")
 
 

@@ -37,7 +37,7 @@ def assert_whole(client, name):
     assert b"shelf" in client.mpeg7(red.id)
     for image in (client.preview(red.id), client.mask(red.id, 0)):
         assert Image.open(io.BytesIO(image)).size == (160, 120)
-    assert client.annotate(patterns.photo("gold", 20), name, file="new").concept.name == "red"
+    assert client.annotate(patterns.resaved(patterns.photo("gold", 20)), name).concept.name == "red"
     assert client.fit(name).fit.examples == 11
 
 

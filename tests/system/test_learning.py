@@ -86,7 +86,8 @@ def test_examples_and_concepts_can_be_removed(system, stripes):
     assert "17 examples" in system.sia("forget", stripes, "--example", "blue/0.jpg").stdout
     assert system.client.forget_concept(stripes, "red").fit.concepts == 2
     assert "red" not in [each.name for each in answer(system, stripes, "red", 51).candidates]
-    assert system.client.annotation(before.id).concept.name == "red"
+    [renewed] = (each for each in system.client.search("", stripes) if each.id == before.id)
+    assert "red" not in [each.name for each in renewed.candidates]
 
 
 def test_a_catalogue_can_take_the_place_of_folders(system, name, tmp_path):
@@ -105,7 +106,7 @@ def test_another_profile_describes_the_kept_images_again(system, stripes):
     system.client.feedback(old.id)
     assert system.client.fit(stripes, "fast").fit.examples == 19
     assert system.client.collection(stripes).profile == "fast"
-    assert system.client.refresh(stripes) == 1
+    system.client.refresh(stripes)
     assert [each.id for each, _ in system.client.similar(b"", stripes, like=[old.id])] == [old.id]
 
 

@@ -43,7 +43,7 @@ def test_a_list_of_names_is_a_working_collection(system, things):
 def test_a_correction_gives_a_name_its_first_example(system, things):
     first = system.client.annotate(SAMPLES / "horses.jpg", things)
     system.client.feedback(first.id, "horse")
-    again = system.client.annotate(SAMPLES / "horses.jpg", things, file="again.jpg")
+    again = system.client.annotate(patterns.resaved((SAMPLES / "horses.jpg").read_bytes()), things)
     assert (again.concept.label, again.basis) == ("horse", "examples")
 
 
@@ -52,7 +52,9 @@ def test_correcting_to_the_rival_adds_it(system, things):
     rival = first.explanation.rival
     assert (first.verdict != "match", rival.label, rival.lacking) == (True, "German shepherd", True)
     assert system.client.feedback(first.id, "german shepherd").concept.label == rival.label
-    again = system.client.annotate(SAMPLES / "shepherd.jpg", things, file="again.jpg")
+    again = system.client.annotate(
+        patterns.resaved((SAMPLES / "shepherd.jpg").read_bytes()), things
+    )
     assert (again.verdict, again.concept.label) == ("match", rival.label)
 
 
@@ -73,8 +75,17 @@ def test_only_a_doubtful_image_gets_the_second_look(system, name, tmp_path):
 
     # Feedback on a first look counts at once, although an example needs both.
     client.feedback(taught.id, "class 1")
+    assert client.search_text("stripes", name, wait=True).pending == 0
     photo = patterns.photo("red", int(taught.file.removesuffix(".jpg")))
-    assert client.annotate(photo, name).candidates[0].name == "class 1"
+    assert client.annotate(patterns.resaved(photo), name).candidates[0].name == "class 1"
+
+    # A renewed answer is the one that sending the photo again would get.
+    renewed = {each.file: each for each in client.search("", name)}
+    for file, shown in {
+        sure.file: ("red", int(sure.file[:2])),
+        doubtful.file: ("gold", 20),
+    }.items():
+        assert client.annotate(patterns.photo(*shown), name, file=file) == renewed[file]
 
 
 def test_a_large_vocabulary_answers_from_its_examples_meanwhile(system, name, tmp_path):
@@ -116,12 +127,10 @@ def test_search_in_words_reaches_photos_stored_under_another_profile(system, nam
     client.learn(name, numbered(tmp_path, 2), profile="fast")
     sent = [client.annotate(SAMPLES / f"{n}.jpg", name) for n in ("shepherd", "dog", "horses")]
     client.fit(name, "balanced")
-    assert client.search_text("a dog", name, query="file:horses").pending == 1
 
     for words, best in (("a German shepherd", 0), ("a red bicycle", 1), ("wild ponies", 2)):
         found = client.search_text(words, name, wait=True)
         assert (found.pending, next(iter(found))[0].id) == (0, sent[best].id)
-    assert [client.annotation(each.id) for each in sent] == sent
 
     narrowed = "not file:shepherd", "-c", name, "--format", "jsonl"
     lines = system.sia("search", "--text", "a German shepherd", *narrowed).stdout.splitlines()

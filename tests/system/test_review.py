@@ -31,7 +31,8 @@ def test_a_correction_is_seen_by_the_next_job_on_every_replica(system, stripes):
             for number in range(6):
                 first = system.client.annotate(photo, stripes, file=f"before {number}")
             system.client.feedback(first.id, "blue")
-            later = [system.client.annotate(photo, stripes, file=f"{n}") for n in range(6)]
+            alike = patterns.resaved(photo)
+            later = [system.client.annotate(alike, stripes, file=f"{n}") for n in range(6)]
         finally:
             replica.terminate()
     assert {(each.concept.name, each.source) for each in later} == {("blue", "machine")}
@@ -49,7 +50,8 @@ def test_feedback_counts_once_and_can_be_undone(system, stripes):
     assert b"green" in system.client.mpeg7(first.id)
     assert system.client.collection(stripes).examples == 19
 
-    assert system.client.undo(first.id) == first
+    undone = system.client.undo(first.id)
+    assert (undone.concept, undone.source) == (first.concept, "machine")
     assert system.client.collection(stripes).examples == 18
     assert answer(system, stripes, "red", 30).concept.name == "red"
 
@@ -57,9 +59,9 @@ def test_feedback_counts_once_and_can_be_undone(system, stripes):
 def test_a_rejection_keeps_the_image_from_that_concept(system, stripes):
     first = answer(system, stripes, "red", 31)
     rejected = system.client.feedback(first.id, relevant=False)
-    assert (rejected.verdict, rejected.rejected) == ("unknown", (first.concept.iri,))
-    again = system.client.annotate(patterns.photo("red", 31), stripes, file="another name")
-    assert again.concept != first.concept
+    assert rejected.rejected == (first.concept.iri,)
+    alike = system.client.annotate(patterns.resaved(patterns.photo("red", 31)), stripes)
+    assert first.concept not in (rejected.concept, alike.concept)
 
 
 def test_the_machine_never_overwrites_a_person(system, stripes):
@@ -67,7 +69,7 @@ def test_the_machine_never_overwrites_a_person(system, stripes):
     system.client.feedback(first.id, "blue")
     system.client.fill(first.id, Template(place=("here",)))
     system.client.fit(stripes)
-    assert system.client.refresh(stripes) == 1
+    assert system.client.catch_up(stripes) == system.client.annotation(first.id).revision
     for each in (system.client.annotation(first.id), answer(system, stripes, "red", 32)):
         assert (each.concept.name, each.source, each.template.place) == (
             "blue",
@@ -160,12 +162,12 @@ def test_pages_cover_every_match_once(system, stripes, tmp_path, order):
     outcomes = list(
         system.client.annotate_many(patterns.folder(tmp_path / "up", range(20, 45)), stripes)
     )
-    gold = answer(system, stripes, "gold", 1)
+    answer(system, stripes, "gold", 1)
     system.client.feedback(outcomes[0].annotation.id, "blue")
+    stored = list(system.client.answers("", stripes))
     every = [each.id for each in system.client.search("", stripes, order=order, page_size=7)]
     assert len(every) == len(set(every)) == (75 if order == "review" else 76)
     reds = {each.id for each in system.client.search("red", stripes, order=order, page_size=7)}
-    stored = [*(each.annotation for each in outcomes), gold]
     assert reds == {each.id for each in stored if each.concept and each.concept.name == "red"}
 
 

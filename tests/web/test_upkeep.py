@@ -28,7 +28,7 @@ def test_a_folder_is_pointed_at_its_concept_and_old_answers_follow(
     harness.eventually(lambda: not system.client.learned(stripes).vocabulary.unmatched)
 
     visitor.button("Annotate again").click()
-    visitor.sees("Annotated 1 photo again")
+    visitor.sees("Every answer is up to date")
     assert system.client.annotation(id).concept.label == "blues"
 
 
@@ -44,6 +44,7 @@ def test_an_example_is_removed(visitor, system, stripes):
 def test_likeness_can_go_by_description(visitor, system, stripes, stored):
     [red], [green], _ = stored("red", 30), stored("green", 30), stored("blue", 30)
     system.client.feedback(green, "red")
+    system.client.catch_up(stripes)
     visitor.open("search", stripes, f"?like={red}")
     visitor.page.get_by_text("By description").click()
     visitor.page.wait_for_url("**by=description**")

@@ -20,6 +20,7 @@ from sia_gateway.routes import (
     annotating,
     annotations,
     collections,
+    counts,
     formats,
     jobs,
     keys,
@@ -33,7 +34,18 @@ from sia_shared.queue.backend import Backend
 from sia_shared.queue.redis import evicts
 from sia_shared.settings import Settings
 
-ROUTES = (annotating, jobs, annotations, formats, search, review, learning, collections, keys)
+ROUTES = (
+    annotating,
+    jobs,
+    annotations,
+    formats,
+    search,
+    counts,
+    review,
+    learning,
+    collections,
+    keys,
+)
 
 
 def create_app(backend: Backend, samples: Path) -> FastAPI:

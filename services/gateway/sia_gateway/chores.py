@@ -8,6 +8,7 @@ from functools import partial
 
 from redis import RedisError
 
+from sia_gateway.keeping_up import KeepingUp
 from sia_shared import starter
 from sia_shared.errors import SiaError
 from sia_shared.query.terms import Added
@@ -30,6 +31,7 @@ def start(backend: Backend, notice: Callable[[list[str]], object]) -> None:
     _repeat(0.25, sweep.tend)
     _repeat(1, sweep.recover)
     _repeat(1, store.holds.collect, store.feed.expire, store.requests.expire)
+    _repeat(1, KeepingUp(store).tend)
     _repeat(5, partial(_retain, store))
     _repeat(store.settings.lease_seconds / 5, partial(pair, backend))
     _repeat(0.2, partial(_listen, backend, notice))

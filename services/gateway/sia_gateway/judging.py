@@ -1,10 +1,14 @@
 """Works out which label a person's feedback is about."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
 
 from sia_shared.domain import revise
+from sia_shared.domain.annotation import Verdict
+from sia_shared.domain.answer import Answer, Vote
 from sia_shared.domain.labels import standings
-from sia_shared.domain.records import Part, Record
+from sia_shared.domain.records import UNANSWERED, Part, Record
 from sia_shared.domain.taxonomy import Taxonomy, fold
 from sia_shared.errors import BadInput
 from sia_shared.wire.api import Feedback, NewConcept
@@ -15,7 +19,31 @@ NOTHING_TO_JUDGE = "the answer is unknown, so there is nothing to judge: name a 
 def applied(
     feedback: Feedback, record: Record, part: Part, revision: int, taxonomy: Taxonomy
 ) -> Record:
-    """The record with feedback on one of its parts."""
+    """The record with feedback on one of its parts, taken as being on the labels it was shown."""
+    if feedback.shown is None:
+        return _applied(feedback, record, part, revision, taxonomy)
+    seen = replace(part, answers=_answers(feedback.shown, taxonomy))
+    alone = replace(record, whole=seen, regions=())
+    judged = _applied(feedback, alone, seen, revision, taxonomy)
+    return revise.reviewed(record, part, judged.whole.review)
+
+
+def _answers(shown: Mapping[str, Verdict], taxonomy: Taxonomy) -> tuple[Answer, ...]:
+    """Answers that give these labels."""
+    answers = []
+    known = [iri for iri in shown if iri in taxonomy.concepts and shown[iri] != "unknown"]
+    for facet in taxonomy.facets:
+        if own := [iri for iri in known if taxonomy.facet_of(iri) == facet]:
+            present = tuple(Vote(iri, 1, None) for iri in own if facet.several)
+            answers.append(
+                replace(UNANSWERED, verdict=shown[own[0]], concept=own[0], present=present)
+            )
+    return tuple(answers)
+
+
+def _applied(
+    feedback: Feedback, record: Record, part: Part, revision: int, taxonomy: Taxonomy
+) -> Record:
     if not feedback.all:
         concept = _judged_concept(feedback, part, taxonomy)
         return revise.judged(record, part.box, concept, feedback.relevant, revision, taxonomy)

@@ -11,6 +11,7 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from sia_shared.domain.annotation import Annotation
+from sia_shared.query.terms import UNREVIEWED
 from sia_shared.queue.backend import Backend
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.jobs import StoredJob
@@ -65,7 +66,6 @@ def jobs(backend: Backend, stored: Sequence[StoredJob]) -> list[Job]:
 
 def collection(store: Store, stored: StoredCollection, owner: str | None) -> Collection:
     """A collection, with the counts of everyone's annotations or of one owner's."""
-    annotations, unreviewed = store.tallies.totals(stored, owner)
     return Collection(
         name=stored.name,
         revision=stored.revision,
@@ -73,8 +73,8 @@ def collection(store: Store, stored: StoredCollection, owner: str | None) -> Col
         settings=stored.settings,
         starter=stored.starter,
         examples=store.examples.count(stored),
-        annotations=annotations,
-        unreviewed=unreviewed,
+        annotations=store.tallies.total(stored, owner),
+        unreviewed=store.photos.count(stored, UNREVIEWED, owner),
     )
 
 

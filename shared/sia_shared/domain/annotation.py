@@ -194,7 +194,8 @@ class Annotation(Labelled):
     """What SIA says about one image, or about `box` in it.
 
     `keywords` holds the labels of the image and its regions, most relevant first.
-    `version` counts people's edits: a write that names an older one is refused.
+    `version` counts people's edits: a write that names an older one is refused. `changed` is when
+    it was made, or when its labels, regions or template last changed.
     `facets` names the collection's facets. `explanation` is of the first, and `explanations` has
     those of the others by name.
     """
@@ -205,6 +206,7 @@ class Annotation(Labelled):
     revision: int
     version: int = field(default=0, compare=False)
     created: datetime
+    changed: datetime | None = field(default=None, compare=False)
     metadata: Metadata
     box: Box | None = None
     regions: tuple[Region, ...] = ()

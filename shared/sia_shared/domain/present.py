@@ -51,6 +51,7 @@ def present(record: Record, taxonomy: Taxonomy) -> Annotation:
         revision=record.revision,
         version=record.version,
         created=datetime.fromtimestamp(record.created / 1e6, UTC),
+        changed=datetime.fromtimestamp((record.changed or record.created) / 1e6, UTC),
         metadata=record.metadata,
         box=record.image.box,
         regions=regions,

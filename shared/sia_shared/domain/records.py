@@ -31,9 +31,14 @@ class Image(Struct, frozen=True, omit_defaults=True):
     original: Original | None = None
 
     @property
+    def content(self) -> str:
+        """The SHA-256 of the file that was uploaded."""
+        return self.original.sha256 if self.original else self.blob
+
+    @property
     def key(self) -> str:
         """What is the same for every upload of this file, page and box."""
-        return identify(self.original.sha256 if self.original else self.blob, self.page, self.box)
+        return identify(self.content, self.page, self.box)
 
 
 class Review(Struct, frozen=True, omit_defaults=True):
@@ -89,6 +94,21 @@ class Record(Struct, frozen=True, omit_defaults=True):
     template: Template | None = None
     version: int = 0
     """Rises with each edit by a person, and whenever its regions change."""
+    changed: int = 0
+    """When its labels, regions or template last changed, like `created`. 0 if they never have."""
+    teaches_as: tuple[str, str, str] | None = None
+    """The `teacher` of the copy that its review came from, if it came from one."""
+
+    @property
+    def photo(self) -> str:
+        """What is the same for every copy of these pixels, whatever its name and metadata."""
+        image = self.image
+        return identify(self.metadata.fingerprint or image.content, image.page, image.box)
+
+    @property
+    def teacher(self) -> tuple[str, str, str]:
+        """The owner, file and content that the ids of its feedback's examples are made from."""
+        return self.teaches_as or (self.owner, self.file, self.image.content)
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -123,5 +143,4 @@ class StoredExample(Struct, frozen=True, omit_defaults=True):
 
 def annotation_id(collection: str, owner: str, file: str, image: Image) -> str:
     """The same upload by the same client is the same annotation."""
-    content = image.original.sha256 if image.original else image.blob
-    return identify(collection, owner, file, content, image.page, image.box)
+    return identify(collection, owner, file, image.content, image.page, image.box)

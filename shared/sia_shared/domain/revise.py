@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sia_shared.domain.annotation import Box, Template
 from sia_shared.domain.boxes import area, overlap
 from sia_shared.domain.labels import standing_for, standings
-from sia_shared.domain.records import Part, Record, Review, StoredExample, annotation_id, identify
+from sia_shared.domain.records import Part, Record, Review, StoredExample, identify
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import NotFound
 
@@ -26,9 +26,11 @@ def merged(old: Record, draft: Record, cause: Cause) -> Record:
     whole = replace(draft.whole, review=old.whole.review, mask=draft.whole.mask or old.whole.mask)
     if cause == "upload":
         kept = [part for part in old.regions if part.drawn or part.review.given or not draft.split]
-        found = [new for new in draft.regions if not any(_same(new, part) for part in kept)]
+        found = [
+            new for new in draft.regions if not any(is_same_subject(new, part) for part in kept)
+        ]
         regions = (*kept, *found)
-        new = replace(draft, created=old.created, template=old.template)
+        new = replace(draft, created=old.created, template=old.template, teaches_as=old.teaches_as)
     else:
         redone = {part.box: part for part in reversed(draft.regions)}
         regions = tuple(
@@ -68,7 +70,7 @@ def judged(
         review = replace(review, agreed=(*review.agreed, concept))
     else:
         review = replace(review, confirmed=(*review.confirmed, concept))
-    return _reviewed(record, part, said if _alike(review, said) else review)
+    return reviewed(record, part, said if _alike(review, said) else review)
 
 
 def approved(record: Record, box: Box | None, revision: int, taxonomy: Taxonomy) -> Record:
@@ -84,7 +86,7 @@ def approved(record: Record, box: Box | None, revision: int, taxonomy: Taxonomy)
             part = _part(record, box)
             said = part.review if part.review.given else Review(revision=revision)
             agreed = (*said.agreed, standing.facet.root)
-            record = _reviewed(record, part, replace(said, agreed=agreed))
+            record = reviewed(record, part, replace(said, agreed=agreed))
     return record
 
 
@@ -94,7 +96,7 @@ def undone(
     """The record without what a person said of some concepts, or with None of any."""
     part = _part(record, box)
     review = Review() if concepts is None else _without(part.review, concepts, taxonomy)
-    return _reviewed(record, part, review if review.given else Review())
+    return reviewed(record, part, review if review.given else Review())
 
 
 def filled(record: Record, template: Template) -> Record:
@@ -115,7 +117,7 @@ def lessons(record: Record) -> dict[str, tuple[StoredExample, bytes]]:
     found = {}
     for part in record.parts:
         image = replace(record.image, box=part.box or record.image.box)
-        source = annotation_id("", record.owner, record.file, image)
+        source = identify("", *record.teacher, image.page, image.box)
         said = dict.fromkeys(part.review.rejected, True)
         said |= dict.fromkeys(part.review.confirmed, False)
         for concept, negative in said.items():
@@ -155,7 +157,7 @@ def _alike(one: Review, other: Review) -> bool:
     return all(set(getattr(one, name)) == set(getattr(other, name)) for name in fields)
 
 
-def _reviewed(record: Record, part: Part, review: Review) -> Record:
+def reviewed(record: Record, part: Part, review: Review) -> Record:
     whole, *regions = (replace(p, review=review) if p is part else p for p in record.parts)
     return replace(record, whole=whole, regions=tuple(regions))
 
@@ -167,7 +169,7 @@ def _part(record: Record, box: Box | None) -> Part:
     raise NotFound("that region is no longer in the annotation")
 
 
-def _same(first: Part, second: Part) -> bool:
+def is_same_subject(first: Part, second: Part) -> bool:
     assert first.box and second.box
     shared = overlap(first.box, second.box)
     return shared >= SAME_SUBJECT * (area(first.box) + area(second.box) - shared)

@@ -5,7 +5,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import get_args
 
@@ -16,6 +16,7 @@ from sia_shared.errors import BadInput
 from sia_shared.query.terms import (
     Added,
     AnyOf,
+    Changed,
     Having,
     Query,
     Showing,
@@ -31,6 +32,10 @@ Field = Callable[[str], Query]
 LAST_DAY = 99_999_999
 NEVER = 86_400 * 10**13
 """A midnight in microseconds, later than any date."""
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+Span = tuple[int, int]
+"""The first and the last of some days or microseconds."""
 
 
 def field(name: str, taxonomy: Taxonomy) -> Field:
@@ -51,8 +56,9 @@ def _other_field(name: str, taxonomy: Taxonomy) -> Field:
         "file": partial(_text, "file"),
         "verdict": partial(_choice, "verdict", get_args(Verdict)),
         "source": partial(_choice, "source", get_args(Source)),
-        "date": lambda value: Taken(*_days(value)),
-        "added": _added,
+        "date": lambda value: Taken(*_span(value, _days, (0, LAST_DAY))),
+        "added": lambda value: Added(*_span(value, _instants, (-NEVER, NEVER - 1))),
+        "changed": lambda value: Changed(*_span(value, _instants, (-NEVER, NEVER - 1))),
     }
     for each in dataclasses.fields(Template):
         fields[each.name] = partial(_text, each.name)
@@ -129,22 +135,42 @@ def _text(name: str, value: str) -> Query:
     return Written(name, folded(value))
 
 
-def _days(value: str) -> tuple[int, int]:
-    """The lowest and the highest day number that a period, a range or a comparison allows."""
+def changed_after(moment: datetime) -> Query:
+    """What changed after a moment, which is in UTC unless it names a zone."""
+    return Changed(_microseconds(moment) + 1, NEVER)
+
+
+def _span(value: str, period: Callable[[str], Span], ever: Span) -> Span:
+    """What a period, a range or a comparison allows. `period` reads one period."""
     if compared := re.fullmatch("([<>]=?)(.*)", value, re.DOTALL):
-        start, end = (day_number(_period(compared[2]), filler) for filler in "09")
-        after = {">=": (start, LAST_DAY), ">": (end + 1, LAST_DAY)}
-        return (after | {"<=": (0, end), "<": (0, start - 1)})[compared[1]]
+        start, end = period(compared[2])
+        after = {">=": (start, ever[1]), ">": (end + 1, ever[1])}
+        return (after | {"<=": (ever[0], end), "<": (ever[0], start - 1)})[compared[1]]
     first, last = value.split("..", 1) if ".." in value else (value, value)
-    start, end = day_number(first and _period(first), "0"), day_number(last and _period(last), "9")
+    start, end = (period(first) if first else ever)[0], (period(last) if last else ever)[1]
     if start > end:
         raise BadInput("the range ends before it starts")
     return start, end
 
 
-def _added(value: str) -> Query:
-    first, last = _days(value)
-    return Added(_midnight(first), _midnight(last + 1) - 1)
+def _days(text: str) -> Span:
+    return day_number(_period(text), "0"), day_number(text, "9")
+
+
+def _instants(text: str) -> Span:
+    """The microseconds of a year, a month or a day in UTC, or the one of a date with a time."""
+    if not re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt ]", text):
+        first, last = _days(text)
+        return _midnight(first), _midnight(last + 1) - 1
+    try:
+        moment = _microseconds(datetime.fromisoformat(text.upper()))
+    except ValueError:
+        raise BadInput("write a time as 2024-05-17T09:30, in UTC or with +02:00 after it") from None
+    return moment, moment
+
+
+def _microseconds(moment: datetime) -> int:
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) // timedelta(microseconds=1)
 
 
 def _midnight(number: int) -> int:

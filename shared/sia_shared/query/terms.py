@@ -70,10 +70,11 @@ class Added:
 
 
 @dataclass(frozen=True)
-class Before:
-    """The machine answered before this revision."""
+class Changed:
+    """The annotation was made, or last changed, within these microseconds since 1970."""
 
-    revision: int
+    first: int
+    last: int
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,9 @@ class Looked:
     """The whole image has had the second look, so that it can be compared with words."""
 
 
-Query = AllOf | AnyOf | Not | Showing | Having | Written | FileIs | Taken | Added | Before | Looked
+Query = AllOf | AnyOf | Not | Showing | Having | Written | FileIs | Taken | Added | Changed | Looked
 EVERYTHING = AllOf(())
+UNREVIEWED = Having("reviewed", False)
 
 
 def unlooked(query: Query) -> Query:

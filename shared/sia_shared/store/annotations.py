@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from sia_shared.domain.labels import standings
 from sia_shared.domain.records import Record
@@ -13,18 +14,31 @@ from sia_shared.store import days, schema, tallies
 from sia_shared.store.collections import Collections, StoredCollection
 from sia_shared.store.database import Database, Row, Transaction
 from sia_shared.store.holds import start_using, stop_using
-from sia_shared.store.rows import DETAILS, Rows, image_row, link_rows, record_from
-from sia_shared.store.schema import images, links, regions
+from sia_shared.store.photos import mark_superseded
+from sia_shared.store.rows import (
+    DETAILS,
+    Rows,
+    image_row,
+    is_plain,
+    link_rows,
+    packed_answers,
+    record_from,
+    review_order,
+)
+from sia_shared.store.schema import answers, images, links, regions
 from sia_shared.store.sql import among, fingerprint
 from sia_shared.words.concept_space import Counts
 
 _NAME = sa.select(schema.collections.c.name).where(schema.collections.c.id == images.c.collection)
 _IMAGES = sa.select(images, _NAME.scalar_subquery().label("name")).where(among(images.c.id))
-_STORED = sa.select(*images.c["id", "number", "described", "taken", "tally"])
+_STORED = sa.select(
+    *images.c["id", "number", "described", "taken", "tally", "photo", "revision", "plain"]
+)
 _NUMBERS = _STORED.where(among(images.c.id))
 _READ = {t: sa.select(t).where(among(t.c.image)).order_by(*t.primary_key) for t in DETAILS}
 _CLEAR = {table: table.delete().where(among(table.c.image)) for table in (*DETAILS, links)}
 _UPDATE = images.update().where(images.c.number == sa.bindparam("image"))
+_ANSWER = answers.update().where(answers.c.image == sa.bindparam("number"), answers.c.part == 0)
 _DESCRIBED = (
     sa.select(images.c.described, schema.vectors.c.packed)
     .where(schema.vectors.c.image == images.c.number, schema.vectors.c.part == 0)
@@ -69,23 +83,29 @@ class Annotations:
         old: Mapping[str, Record],
     ) -> None:
         """Store records. `old` has those that they replace, read with vectors under the lock."""
-        changed = [record for record in records if record != old.get(record.id)]
-        if not changed:
+        differing = [record for record in records if record != old.get(record.id)]
+        if not differing:
             return
+        taxonomy, now = self._collections.taxonomy(locked), self.now()
+        changed = [_dated(record, old.get(record.id), taxonomy, now) for record in differing]
         serials = self._collections.take_numbers(transaction, locked, len(changed))
         stored = {row.id: row for row in transaction.run(_NUMBERS, values=old)} if old else {}
         added: dict[sa.Table, Rows] = defaultdict(list)
         cleared: dict[sa.Table, list[int]] = defaultdict(list)
         updated, counts, members = [], Counter[int](), {}
-        by_day, taxonomy = days.Changes(), self._collections.taxonomy(locked)
+        by_day, joined, left = days.Changes(), set(), set()
         for record, serial in zip(changed, serials, strict=True):
             parts, before = [standings(part, taxonomy) for part in record.parts], old.get(record.id)
-            tally = tallies.Tally.of(locked.id, record.owner, parts)
+            tally = tallies.Tally.of(locked.id, record, parts, taxonomy)
             row = image_row(locked.id, record, parts[0]) | {"tally": tally.id, "described": serial}
             counts[row["tally"]] += 1
             members[row["tally"]] = tally
             by_day.update(days.of(row["taken"], record.created))
             number = stored[record.id].number if before else serial
+            if not before or stored[record.id].photo != row["photo"]:
+                row["superseded"] = False
+                joined.add(row["photo"])
+                left.update([stored[record.id].photo] if before else [])
             if before:
                 if before.whole.vectors == record.whole.vectors:
                     row["described"] = stored[record.id].described
@@ -108,14 +128,56 @@ class Annotations:
                 transaction.run(_CLEAR[table], values=numbers)
         for table, rows in added.items():
             transaction.insert(table, rows)
-        transaction.run_each(_UPDATE, updated)
+        _update(transaction, updated)
         tallies.add(transaction, counts, members)
         days.add(transaction, locked, by_day)
+        mark_superseded(transaction, locked, joined, left)
+
+    def save_answers(
+        self,
+        transaction: Transaction,
+        locked: StoredCollection,
+        records: Sequence[Record],
+        old: Mapping[str, Record],
+    ) -> None:
+        """Store records that differ from `old` only in the machine's answers and their revision.
+
+        `old` need not have been read under the lock: a record that has changed since is left out.
+        For an image that nobody has touched, this writes only the columns that follow from them.
+        """
+        taxonomy, now = self._collections.taxonomy(locked), self.now()
+        stored = {row.id: row for row in transaction.run(_NUMBERS, values=old)}
+        updated, packed, touched, counts, members = [], [], {}, Counter[int](), {}
+        for record in records:
+            row = stored.get(record.id)
+            if row is None or row.revision != old[record.id].revision:
+                continue
+            if not (row.plain and is_plain(record)):
+                touched[record.id] = record
+                continue
+            facets = standings(record.whole, taxonomy)
+            tally = tallies.Tally.of(locked.id, record, [facets], taxonomy)
+            update = {"revision": record.revision, "review_order": review_order(facets)}
+            if (id := tally.id) != row.tally:
+                update |= {"tally": id, "changed": now}
+                counts.update({id: 1, row.tally: -1})
+                members[id] = tally
+            updated.append(update | {"image": row.number})
+            packed.append({"number": row.number, "packed": packed_answers(record.whole)})
+        _update(transaction, updated)
+        transaction.run_each(_ANSWER, packed)
+        tallies.add(transaction, counts, members)
+        latest = self.read(touched, vectors=True)
+        self.save(transaction, locked, [touched[i] for i in latest if latest[i] == old[i]], latest)
+
+    def now(self) -> int:
+        """The time in microseconds. Taken under a collection's lock, it rises with each commit."""
+        return round(self._database.now() * 1e6)
 
     def delete(self, transaction: Transaction, locked: StoredCollection, ids: Sequence[str]) -> int:
         """Delete those of the annotations that the collection has, and say how many."""
         own = images.delete().where(among(images.c.id), images.c.collection + 0 == locked.id)
-        columns = images.c["number", "tally", "blob", "mask", "taken", "created"]
+        columns = images.c["number", "tally", "blob", "mask", "taken", "created", "photo"]
         gone = transaction.run(own.returning(*columns), values=ids)
         numbers = [image.number for image in gone]
         masks = transaction.run(_CLEAR[regions].returning(regions.c.mask), values=numbers)
@@ -128,6 +190,7 @@ class Annotations:
         by_day = days.Changes()
         by_day.subtract(day for image in gone for day in days.of(image.taken, image.created))
         days.add(transaction, locked, by_day)
+        mark_superseded(transaction, locked, (), {image.photo for image in gone})
         return len(gone)
 
     def some(self, collection: StoredCollection, most: int) -> list[str]:
@@ -159,8 +222,32 @@ class Annotations:
             fingerprint(collection.id, old): new for old, new in current.items() if new in lineage
         }
         counted = sa.select(links.c.concept_key, links.c.link, sa.func.count())
-        counted = counted.where(among(links.c.concept_key, keys)).group_by("concept_key", "link")
+        once = sa.exists().where(images.c.number == links.c.image, ~images.c.superseded)
+        counted = counted.where(among(links.c.concept_key, keys), once)
+        counted = counted.group_by("concept_key", "link")
         counts: dict[str, Counter[str]] = {iri: Counter() for iri in lineage}
         for key, link, count in sorted(self._database.rows(counted)):
             counts[keys[key]][link] += count
         return counts
+
+
+def _dated(record: Record, before: Record | None, taxonomy: Taxonomy, now: int) -> Record:
+    """The record with the time of its last change. Another confidence is no change."""
+
+    def gist(each: Record) -> object:
+        found = (label for p in each.parts for s in standings(p, taxonomy) for label in s.labels)
+        labels = Counter(label._replace(confidence=0) for label in found)
+        return labels, [(part.box, part.review) for part in each.parts], each.template
+
+    if before is None:
+        return record
+    return replace(record, changed=before.changed if gist(record) == gist(before) else now)
+
+
+def _update(transaction: Transaction, rows: Rows) -> None:
+    """Update images. Each row names only its own columns, whose indexes alone are rewritten."""
+    alike = defaultdict(list)
+    for row in rows:
+        alike[tuple(row)].append(row)
+    for group in alike.values():
+        transaction.run_each(_UPDATE, group)

@@ -36,7 +36,7 @@ def is_tallied(query: Query) -> bool:
 
 def is_indexed(query: Query) -> bool:
     """Whether an index of `images` leads to the query's matches in one collection."""
-    return isinstance(query, terms.Taken | terms.Added | terms.FileIs)
+    return isinstance(query, terms.Taken | terms.Added | terms.Changed | terms.FileIs)
 
 
 def on_tallies(query: Query) -> Condition:
@@ -67,8 +67,8 @@ def on_images(collection: StoredCollection, image: Any, query: Query) -> Conditi
             return sa.and_(own, dated, image.taken.between(first, last))
         case terms.Added(first, last):
             return sa.and_(own, image.created.between(first, last))
-        case terms.Before(revision):
-            return sa.and_(image.revision < revision)
+        case terms.Changed(first, last):
+            return sa.and_(own, image.changed.between(first, last))
         case terms.Looked():
             return sa.and_(image.looked)
         case terms.FileIs(file):

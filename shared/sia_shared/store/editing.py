@@ -8,6 +8,7 @@ from sia_shared.domain import revise
 from sia_shared.domain.records import Record
 from sia_shared.domain.vectors import covers, unpack
 from sia_shared.errors import Changed, NotFound
+from sia_shared.store import sharing
 from sia_shared.store.collections import StoredCollection, fits
 from sia_shared.store.database import Transaction
 from sia_shared.store.jobs import new_job
@@ -29,7 +30,7 @@ def edit(
     *,
     teaching: bool = False,
 ) -> Message | None:
-    """Change annotations, unless one is no longer at the version that the person saw.
+    """Change annotations and their copies, unless one has left the version that the person saw.
 
     `seen` has that version, if it is known, by id. Returns what is left to do before the edit
     has its full effect. With `teaching`, saying the same again brings back forgotten examples.
@@ -39,18 +40,23 @@ def edit(
         if id not in old or old[id].collection != locked.name:
             raise NotFound(f"there is no annotation {id}")
         check_version(old[id], version)
-    edited = {id: change(record) for id, record in old.items()}
-    new = [replace(r, version=r.version + 1) for r in edited.values() if r != old[r.id]]
+    old = sharing.with_copies(store, locked, old)
+    edited = sharing.edited(old, seen, change).values()
+    new = [
+        replace(r, version=old[r.id].version + 1) if r.id in seen else r
+        for r in edited
+        if r != old[r.id]
+    ]
     store.annotations.save(transaction, locked, new, old)
 
-    before = {id: lesson for r in new for id, lesson in revise.lessons(old[r.id]).items()}
-    after = {id: lesson for r in new for id, lesson in revise.lessons(r).items()}
+    # Copies give the same lessons. The edited one comes last, so that examples have its file.
+    before = {id: lesson for r in old.values() for id, lesson in revise.lessons(r).items()}
+    after = {id: lesson for r in reversed([*edited]) for id, lesson in revise.lessons(r).items()}
     if teaching:
         repeated = [old[id] for id in seen.keys() - {record.id for record in new}]
-        said = {id: lesson for r in repeated for id, lesson in revise.lessons(r).items()}
-        forgotten = said.keys() - {each.id for each in store.examples.read(locked, said)}
+        said = {id for record in repeated for id in revise.lessons(record)}
+        forgotten = said - {each.id for each in store.examples.read(locked, said)}
         before = {id: lesson for id, lesson in before.items() if id not in forgotten}
-        after |= {id: said[id] for id in forgotten}
     if before.keys() == after.keys():
         return None
     added = [after[id] for id in after.keys() - before.keys()]

@@ -157,9 +157,10 @@ class Jobs:
     def is_open(self, id: str) -> bool:
         return any(job and not job.ended for job in self.read([id]))
 
-    def first_open_in(self, group: str) -> str | None:
-        """The id of a group's oldest job that has yet to end."""
+    def first_open_in(self, group: str, kind: str | None = None) -> str | None:
+        """The id of a group's oldest job, of any kind or of one, that has yet to end."""
         own = sa.select(jobs.c.id).where(IS_OPEN, jobs.c.group == group)
+        own = own.filter_by(kind=kind) if kind else own
         id: str | None = self._database.value(own.order_by(jobs.c.created).limit(1))
         return id
 
@@ -170,9 +171,13 @@ class Jobs:
 
     def failures(self, most: int, *conditions: sa.ColumnElement[bool]) -> list[StoredJob]:
         """The latest failed jobs, but for questions whose asker got the error at once."""
-        lasting = (jobs.c.keep == 0) | (jobs.c.kind == "refit")
+        lasting = (jobs.c.keep == 0) | jobs.c.kind.in_(["refit", "refresh"])
         failed = sa.select(*COLUMNS).where(sa.text("state = 'failed'"), lasting, *conditions)
         return stored(self._database.rows(failed.order_by(jobs.c.ended.desc()).limit(most)))
+
+    def failed_in(self, group: str) -> list[StoredJob]:
+        failed = sa.select(*COLUMNS).where(sa.text("state = 'failed'"), jobs.c.group == group)
+        return stored(self._database.rows(failed))
 
     def failed_refit(self, collection: StoredCollection) -> StoredJob | None:
         """The collection's latest refit, if that failed and no fit has succeeded since."""

@@ -32,16 +32,18 @@ def image_row(collection: int, record: Record, facets: Sequence[Standing]) -> di
     `facets` are the standings of the whole image.
     """
     whole = record.whole
-    waiting = (-each.answer.priority for each in facets if not each.settled)
     return {
         "collection": collection,
         "taken": day_number(record.metadata.date or "", "0"),
         "created": record.created,
-        "review_order": min(waiting, default=None),
+        "changed": record.changed or record.created,
+        "photo": photo_key(record.photo),
+        "folder": fingerprint(folder_of(record.file)),
+        "review_order": review_order(facets),
         "revision": record.revision,
         "version": record.version,
         "split": record.split,
-        "plain": not (record.regions or whole.review.given or record.template),
+        "plain": is_plain(record),
         "file_key": fingerprint(collection, record.file),
         "file_folded": folded(record.file),
         "file": record.file,
@@ -54,7 +56,29 @@ def image_row(collection: int, record: Record, facets: Sequence[Standing]) -> di
         "mask": whole.mask,
         "metadata": record.metadata,
         "looked": bool(whole.vectors) and NAMING in unpack(whole.vectors),
+        "teaches_as": record.teaches_as,
     }
+
+
+def is_plain(record: Record) -> bool:
+    return not (record.regions or record.whole.review.given or record.template)
+
+
+def review_order(facets: Sequence[Standing]) -> float | None:
+    """The image's place in the review queue, the lowest first. None if it is not in it."""
+    return min((-each.answer.priority for each in facets if not each.settled), default=None)
+
+
+def photo_key(photo: str) -> int:
+    return int(photo[:15], 16)
+
+
+def folder_of(file: str) -> str:
+    return file.rpartition("/")[0]
+
+
+def packed_answers(part: Part) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(part.answers), 1)
 
 
 def _regions(_: int, record: Record) -> Rows:
@@ -69,10 +93,7 @@ def _vectors(_: int, record: Record) -> Rows:
 
 
 def _answers(_: int, record: Record) -> Rows:
-    return [
-        {"part": at, "packed": zlib.compress(msgspec.msgpack.encode(part.answers), 1)}
-        for at, part in enumerate(record.parts)
-    ]
+    return [{"part": at, "packed": packed_answers(part)} for at, part in enumerate(record.parts)]
 
 
 def _reviews(_: int, record: Record) -> Rows:
@@ -142,6 +163,8 @@ def record_from(image: Row, details: Mapping[sa.Table, Sequence[Row]]) -> Record
         ),
         template=concept_space.template_of(written) if written else None,
         version=image.version,
+        changed=0 if image.changed == image.created else image.changed,
+        teaches_as=image.teaches_as,
     )
 
 

@@ -8,20 +8,18 @@ from typing import Any
 import sqlalchemy as sa
 
 from sia_shared.errors import BadInput
-from sia_shared.query.terms import EVERYTHING, AllOf, Having, Query
+from sia_shared.query.terms import EVERYTHING, UNREVIEWED, AllOf, Query
 from sia_shared.store import days
 from sia_shared.store.collections import StoredCollection
-from sia_shared.store.conditions import conjuncts, is_indexed, is_tallied, on_images, on_tallies
+from sia_shared.store.conditions import on_images
 from sia_shared.store.database import Database, Row
-from sia_shared.store.schema import images, tallies, templates
+from sia_shared.store.matching import Matching
+from sia_shared.store.schema import images, templates
 from sia_shared.store.sql import among
-from sia_shared.store.tallies import seen_by
 from sia_shared.wire.api import Order
 
 NEARBY = 100
 """For each result wanted, so many annotations are tried in order before an index is."""
-RARE = 0.05
-"""Up to this share of a collection, the tallies' index is the best way to a query's matches."""
 CURSOR = re.compile(r"(?:(-?[0-9.]{1,24}(?:e-[0-9]+)?)/)?([0-9]{1,18})")
 
 
@@ -50,18 +48,18 @@ class Search:
         limit: int,
         total: bool = False,
     ) -> Matches:
-        """Matches after a cursor: everyone's, or one owner's.
+        """Matches after a cursor: everyone's, or one owner's. The review queue has a photo once.
 
         Common matches are found soonest by reading in order, and rare ones through an index. No
         database can know which applies, since matches may all lie at the far end, so this tries
         the first and then the second.
         """
         if order == "review":
-            query = AllOf((query, Having("reviewed", False)))
+            query = AllOf((query, UNREVIEWED))
         with self._database.searching():
             plan = _Plan(self._database, collection, query, owner, order)
             beyond, wanted = plan.beyond(after), limit + 1
-            count = plan.tallied if after is None else None
+            count = plan.tallied() if after is None else None
             rows = plan.nearby(beyond, wanted) if count != 0 else ()
             if len(rows) < min(wanted, wanted if count is None else count):
                 count, nearest = plan.extent(after)
@@ -123,21 +121,18 @@ class _Plan:
         order: Order,
     ) -> None:
         self._database, self._collection, self._order = database, collection, order
-        parts = list(conjuncts(query))
-        self._rest = [part for part in parts if not is_tallied(part)]
-        wanted = sa.and_(seen_by(collection, owner), *map(on_tallies, filter(is_tallied, parts)))
-        total = sa.select(sa.func.sum(tallies.c.images)).where(seen_by(collection, None))
-        matching = everything = int(database.value(total) or 0)
-        self._tallies: list[int] | None = None
-        if owner is not None or len(self._rest) < len(parts):
-            chosen = database.rows(sa.select(tallies.c.id, tallies.c.images).where(wanted))
-            matching = sum(count for _, count in chosen)
-            self._tallies = [id for id, _ in chosen] if matching < everything else None
-        self._by_tally = bool(self._tallies) and (not self._rest or matching < RARE * everything)
-        self.tallied = None if self._rest and matching else matching
+        self._matching = Matching(database, collection, query, owner)
+
+    def tallied(self) -> int | None:
         """The number of matches, if the tallies or the counts by day give it."""
-        if self._tallies is None and len(self._rest) == 1:
-            self.tallied = days.total(database, collection, self._rest[0])
+        matching = self._matching
+        if matching.rest and matching.tallied:
+            if matching.rest[1:] or matching.narrowed or self._order == "review":
+                return None
+            return days.total(self._database, self._collection, matching.rest[0])
+        repeats = sa.select(sa.func.count()).where(matching.repeats())
+        left_out = self._database.value(repeats) if self._order == "review" else 0
+        return matching.tallied - int(left_out)
 
     def beyond(self, after: str | None, *, indexed: bool = True) -> sa.ColumnElement[bool]:
         """The collection's images that come after the cursor."""
@@ -162,10 +157,11 @@ class _Plan:
 
     def nearby(self, start: sa.ColumnElement[bool], wanted: int) -> Sequence[Row]:
         """The first matches among the next few images in order."""
-        selective = self._rest or self._tallies is not None
+        selective = self._matching.rest or self._matching.narrowed or self._order == "review"
         ahead = sa.select(images).where(start).order_by(*self._sorted(images.c))
         few = ahead.limit(wanted * NEARBY if selective else wanted).subquery()
-        page = sa.select(few.c.id, few.c.number, few.c.review_order).where(self._matches(few.c))
+        matches = self._matching.once if self._order == "review" else self._matching.of
+        page = sa.select(few.c.id, few.c.number, few.c.review_order).where(matches(few.c))
         return self._database.rows(page.order_by(*self._sorted(few.c)).limit(wanted))
 
     def extent(self, after: str | None) -> tuple[int, sa.ColumnElement[bool]]:
@@ -189,25 +185,12 @@ class _Plan:
 
     def _all(self, after: str | None, *columns: Any) -> sa.Select[Any]:
         """Every match after the cursor, by way of the index that suits the query."""
-        found = sa.select(*columns).where(self._matches(images.c, by_tally=self._by_tally))
-        if self._by_tally or any(map(is_indexed, self._rest)):
-            return found.where(self.beyond(after, indexed=False)) if after else found
-        found = found.where(images.c.number.between(*self._collection.numbers))
-        return found.where(self.beyond(after, indexed=self._order != "review")) if after else found
-
-    def _matches(self, image: Any, *, by_tally: bool = False) -> sa.ColumnElement[bool]:
-        rest = (
-            on_images(self._collection, image, AllOf(tuple(self._rest)))
-            if self._rest
-            else sa.true()
-        )
-        if self._tallies is None:
-            return rest
-        if not by_tally:
-            return among(image.tally + 0, self._tallies) & rest
-        return among(image.tally, self._tallies) & (
-            sa.func.coalesce(rest, False) if self._rest else rest
-        )
+        matching, reviewing = self._matching, self._order == "review"
+        found = sa.select(*columns).where(matching.every())
+        if reviewing:
+            found = found.where(~sa.func.coalesce(matching.outdone(images.c), False))
+        in_order = not (matching.indexed or reviewing)
+        return found.where(self.beyond(after, indexed=in_order)) if after else found
 
     def _sorted(self, image: Any, offset: int | None = None) -> list[Any]:
         columns = [image.review_order, image.number] if self._order == "review" else [image.number]

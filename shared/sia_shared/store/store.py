@@ -17,9 +17,11 @@ from sia_shared.store.collections import Collections
 from sia_shared.store.database import Database, Transaction
 from sia_shared.store.examples import Examples
 from sia_shared.store.feed import Feed
+from sia_shared.store.freshness import Backlog
 from sia_shared.store.holds import Holds
 from sia_shared.store.jobs import Jobs
 from sia_shared.store.keys import Keys
+from sia_shared.store.photos import Photos
 from sia_shared.store.requests import Requests
 from sia_shared.store.search import Search
 from sia_shared.store.tallies import Tallies
@@ -44,6 +46,8 @@ class Store:
         self.examples = Examples(database, self.collections)
         self.annotations = Annotations(database, self.collections)
         self.tallies = Tallies(database)
+        self.photos = Photos(database)
+        self.backlog = Backlog(database, self.jobs)
         self.search = Search(database)
         self.texts = Texts(database)
 

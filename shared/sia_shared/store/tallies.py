@@ -1,13 +1,15 @@
 """Counts of annotations, kept up to date so that no total needs a pass over the images."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from sia_shared.domain.annotation import Source, Verdict
-from sia_shared.domain.labels import Standing
+from sia_shared.domain.labels import Standing, standings
+from sia_shared.domain.records import Part, Record
+from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.database import Database, Transaction
 from sia_shared.store.schema import tallies, tally_labels
@@ -33,7 +35,10 @@ class TalliedLabel(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """What the annotations that are counted together have in common."""
+    """What the annotations that are counted together have in common.
+
+    Where a person has spoken, `unaided` has the labels that the machine alone gives.
+    """
 
     collection: int
     owner: str
@@ -41,24 +46,34 @@ class Tally(NamedTuple):
     source: Source
     reviewed: bool
     labels: tuple[TalliedLabel, ...]
+    unaided: tuple[TalliedLabel, ...] | None
 
     @staticmethod
-    def of(collection: int, owner: str, parts: Sequence[Sequence[Standing]]) -> "Tally":
+    def of(
+        collection: int, record: Record, parts: Sequence[Sequence[Standing]], taxonomy: Taxonomy
+    ) -> "Tally":
         """`parts` has the standings of the whole image, and then those of each region."""
-        labels: dict[str, TalliedLabel] = {}
-        for at, part in enumerate(parts):
-            for standing in part:
-                for verdict, concept, _, source in standing.labels:
-                    if concept or not at:
-                        iri = concept or standing.facet.root
-                        labels.setdefault(iri, TalliedLabel(iri, verdict, source, at > 0))
         best, reviewed = parts[0][0].labels[0], all(each.settled for each in parts[0])
-        ordered = tuple(sorted(labels.values()))
-        return Tally(collection, owner, best.verdict, best.source, reviewed, ordered)
+        unaided = None
+        if any(part.review.given for part in record.parts):
+            unaided = _labels([standings(Part(answers=p.answers), taxonomy) for p in record.parts])
+        owner, labels = record.owner, _labels(parts)
+        return Tally(collection, owner, best.verdict, best.source, reviewed, labels, unaided)
 
     @property
     def id(self) -> int:
         return fingerprint(self)
+
+
+def _labels(parts: Sequence[Sequence[Standing]]) -> tuple[TalliedLabel, ...]:
+    labels: dict[str, TalliedLabel] = {}
+    for at, part in enumerate(parts):
+        for standing in part:
+            for verdict, concept, _, source in standing.labels:
+                if concept or not at:
+                    iri = concept or standing.facet.root
+                    labels.setdefault(iri, TalliedLabel(iri, verdict, source, at > 0))
+    return tuple(sorted(labels.values()))
 
 
 def add(transaction: Transaction, changes: Mapping[int, int], new: Mapping[int, Tally]) -> None:
@@ -88,11 +103,24 @@ class Tallies:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def totals(self, collection: StoredCollection, owner: str | None = None) -> tuple[int, int]:
-        """How many annotations there are, and how many of them wait for review."""
-        sums = sa.select(tallies.c.reviewed, sa.func.sum(tallies.c.images))
-        rows = self._database.rows(sums.where(seen_by(collection, owner)).group_by("reviewed"))
-        return sum(int(n) for _, n in rows), sum(int(n) for reviewed, n in rows if not reviewed)
+    def total(self, collection: StoredCollection, owner: str | None = None) -> int:
+        """How many annotations there are."""
+        total = sa.select(sa.func.sum(tallies.c.images)).where(seen_by(collection, owner))
+        return int(self._database.value(total) or 0)
+
+    def read(self, ids: Collection[int]) -> dict[int, Tally]:
+        labels, own = defaultdict(list), among(tally_labels.c.tally, ids)
+        columns = tally_labels.c[("tally", *TalliedLabel._fields)]
+        for id, *label in self._database.rows(sa.select(*columns).where(own)):
+            labels[id].append(TalliedLabel(*label))
+        return {
+            row.id: Tally(
+                *(row.collection, row.owner, row.verdict, row.source, row.reviewed),
+                tuple(labels[row.id]),
+                row.unaided and tuple(TalliedLabel(*label) for label in row.unaided),
+            )
+            for row in self._database.rows(sa.select(tallies).where(among(tallies.c.id, ids)))
+        }
 
     def by_concept(self, collection: StoredCollection, owner: str | None = None) -> Counter[str]:
         """How many annotations carry each concept."""

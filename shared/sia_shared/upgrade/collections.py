@@ -40,7 +40,7 @@ def copy_collections(
             verify(list(stored_again.values()) == records, name)
             for _ in records:
                 advance()
-        verify(store.tallies.totals(made)[0] == old.size_of(name)[1], name)
+        verify(store.tallies.total(made) == old.size_of(name)[1], name)
     previews = [{"source": s, "name": name, "blob": blob} for s, name, blob in old.previews()]
     transaction.insert(schema.previews, previews)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Len, Lt
 
-from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Rival, Template
+from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Rival, Template, Verdict
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.wire.reports import FitReport
@@ -195,7 +195,8 @@ class Feedback:
     """Confirms, adds or rejects one label, and leaves the others alone.
 
     Without `concept`, it is about the best label of `facet`, by default of the first facet. With
-    `all`, it confirms every label.
+    `all`, it confirms every label. `shown` has the verdict of each label that the person was
+    looking at, by IRI and the best first, in case the machine has answered again since.
     """
 
     concept: Text | None = None
@@ -203,6 +204,7 @@ class Feedback:
     region: Pixels | None = None
     facet: Text | None = None
     all: bool = False
+    shown: Annotated[dict[Text, Verdict], Len(0, 1000)] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """The `upkeep` queue: work on a whole collection, which must hold up neither uploads nor learning.
 
-Refreshing, looking and deleting commit a page at a time.
+Looking and deleting commit a page at a time.
 """
 
 from contextlib import suppress
@@ -11,9 +11,9 @@ from sia_annotator.jobs import exporting, importing
 from sia_shared.errors import NotFound
 from sia_shared.formats import embedded
 from sia_shared.query import parse
-from sia_shared.query.terms import Added, AllOf, Before, unlooked
+from sia_shared.query.terms import Added, AllOf, unlooked
 from sia_shared.queue.step import Done, Handlers, Later, Outcome, Step
-from sia_shared.store import progress
+from sia_shared.store import progress, sharing
 from sia_shared.store.jobs import new_job
 from sia_shared.wire import messages
 from sia_shared.wire.api import Progress
@@ -26,7 +26,6 @@ LOOK_KEEP = 3600
 
 def load() -> Handlers:
     return {
-        messages.RefreshAnswers: refresh,
         messages.TakeSecondLooks: take_second_looks,
         messages.ReadEmbedded: read_embedded,
         messages.DeleteAnnotations: delete_annotations,
@@ -34,34 +33,6 @@ def load() -> Handlers:
         messages.ExportCollection: exporting.export,
         messages.ImportCollection: importing.import_archive,
     }
-
-
-def refresh(message: messages.RefreshAnswers, step: Step) -> Outcome:
-    """Keep a few pages of older annotations in flight, until all have been answered again."""
-    store, collection, group = step.store, step.collection, step.job.id
-    if (flying := store.jobs.open_in(group)) > 4 * PAGE:
-        return Later(message)
-    page = store.search.page(
-        collection, Before(collection.revision), after=message.after, limit=PAGE
-    )
-    if not page.ids:
-        return Later(message) if flying else Done({"refreshed": message.started})
-    # In the feed, so that whoever sent the image learns of its new answer.
-    jobs = [
-        new_job(
-            "annotate",
-            messages.RankAgain(id),
-            collection,
-            file=record.file,
-            annotation=id,
-            owner=record.owner,
-            lane="bulk",
-            group=group,
-        )
-        for id, record in store.annotations.read(page.ids).items()
-    ]
-    store.jobs.open(step.transaction, jobs)
-    return messages.RefreshAnswers(page.last, message.started + len(jobs))
 
 
 def take_second_looks(message: messages.TakeSecondLooks, step: Step) -> Outcome:
@@ -91,7 +62,10 @@ def take_second_looks(message: messages.TakeSecondLooks, step: Step) -> Outcome:
 
 
 def read_embedded(message: messages.ReadEmbedded, step: Step) -> Outcome:
-    """Without this, a sidecar written from such an annotation would hide the photo's keywords."""
+    """Read a page of older annotations' keywords and fingerprints, and so find their copies.
+
+    Without this, a sidecar written from such an annotation would hide the photo's keywords.
+    """
     store, found = step.store, {}
     page = store.search.page(step.collection, after=message.after, limit=PAGE)
     for id, record in store.annotations.read(page.ids).items():
@@ -106,6 +80,8 @@ def read_embedded(message: messages.ReadEmbedded, step: Step) -> Outcome:
         locked, old = step.locked, store.annotations.read(found, vectors=True)
         new = [replace(record, metadata=found[id]) for id, record in old.items()]
         store.annotations.save(step.transaction, locked, new, old)
+    photos = {record.photo for record in store.annotations.read(page.ids).values()}
+    sharing.reconcile(store, step.transaction, step.locked, photos)
     return messages.ReadEmbedded(page.last) if page.more else Done()
 
 

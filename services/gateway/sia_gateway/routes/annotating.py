@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import Body, Query, Response
+from msgspec.structs import replace
 
 from sia_gateway import views
 from sia_gateway.bodies import IMAGES_BODY, ImagesBody
@@ -13,6 +14,7 @@ from sia_shared.domain.present import present
 from sia_shared.domain.records import Image, Record, annotation_id
 from sia_shared.settings import DAY
 from sia_shared.store.collections import NAME, StoredCollection, fits
+from sia_shared.store.freshness import refresh_job
 from sia_shared.store.jobs import StoredJob, new_job
 from sia_shared.wire import messages
 from sia_shared.wire.api import Found, Item, Job, Jobs, Lane, Lookup
@@ -80,8 +82,9 @@ def lookup(
 
 @routes.post("/collections/{name}/refresh", **JOB)
 def refresh(call: Curator, name: Name) -> Response:
-    """Make every annotation of an older revision again, from its stored vectors."""
-    return call.start(new_job("refresh", messages.RefreshAnswers(), _answering(call, name)))
+    """Answer every annotation of an older revision again now, without waiting for a lull."""
+    job = refresh_job(messages.RefreshAnswers(), _answering(call, name), awaited=True)
+    return call.start(replace(job, keep=0))
 
 
 @routes.post("/descriptions", **UPLOAD)

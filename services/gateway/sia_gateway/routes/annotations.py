@@ -1,6 +1,6 @@
 """Reading and deleting one annotation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal
@@ -46,7 +46,8 @@ def annotation(
     shown = present(record, call.taxonomy(record.collection))
     if format is None:
         return views.json(shown, headers=views.tagged(record.version))
-    return as_document(call, record.collection, [shown], format, base)
+    pieces = written(call, record.collection, [shown], format, base)
+    return views.stream(pieces, formats.FORMATS[format].media_type)
 
 
 @routes.get("/annotations/{id}/mpeg7", response_class=Response)
@@ -82,14 +83,13 @@ def delete(call: Anyone, id: Id, seen: Seen) -> None:
         store.annotations.delete(transaction, locked, [id])
 
 
-def as_document(
+def written(
     call: Call, collection: str, annotations: Iterable[Annotation], format: str, base: str | None
-) -> Response:
-    """A collection's annotations in one of the formats, sent as they are written."""
+) -> Iterator[bytes]:
+    """A collection's annotations in one of the formats, a piece at a time."""
     legend = partial(legend_for, call, collection)
     lookup = Lookup(legend=legend, mask=partial(_read_mask, call), base=base)
-    pieces = formats.render(format, annotations, lookup)
-    return views.stream(pieces, formats.FORMATS[format].media_type)
+    return formats.render(format, annotations, lookup)
 
 
 def _read_mask(call: Call, id: str, region: int | None) -> bytes:

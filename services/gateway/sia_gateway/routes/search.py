@@ -1,20 +1,26 @@
 """Listing, searching and deleting a collection's annotations."""
 
-from itertools import chain
-from typing import Annotated, Literal
+from collections.abc import Callable, Generator
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any, Literal
 
 import msgspec
 from fastapi import Query, Response
 
 from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ImagesBody
-from sia_gateway.call import JOB, Anyone, Call, Curator, Name, router
-from sia_gateway.routes.annotations import Base, as_document
+from sia_gateway.call import ASK_KEEP, JOB, Anyone, Call, Curator, Name, router
+from sia_gateway.current import Wait, current, one_moment
+from sia_gateway.routes.annotations import Base, written
+from sia_gateway.spooling import spooled
+from sia_gateway.waiting import Awaited
 from sia_shared import formats
 from sia_shared.domain.descriptors import how_to_get_names, knows_names
 from sia_shared.domain.records import Image
 from sia_shared.errors import BadInput, Conflict, Gone
 from sia_shared.query import parse, terms
+from sia_shared.query.fields import changed_after
 from sia_shared.store.collections import StoredCollection
 from sia_shared.store.jobs import new_job
 from sia_shared.wire import messages
@@ -26,6 +32,7 @@ LONGEST_TEXT = 250
 """Characters. The text model reads 63 tokens, which is about so much English."""
 
 Text = Annotated[str, Query(description="A query; see docs/search.md")]
+Since = Annotated[datetime | None, Query(description="Only those made or changed after this time")]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
 Ids = Annotated[list[str], Query(max_length=100, description="Annotation ids")]
 FormatName = Literal[*formats.COMBINED]  # type: ignore[valid-type]
@@ -37,31 +44,72 @@ def search(
     name: Name,
     q: Text = "",
     file: Annotated[str | None, Query(description="Only those with exactly this `file`")] = None,
+    since: Since = None,
     order: Order = "oldest",
     after: str | None = None,
     limit: PageSize = 50,
     format: FormatName | None = None,
     base: Base = None,
+    wait: Wait = True,
 ) -> Response:
-    """A page of the annotations that match. With `format`, all of them as one document.
+    """A page of the annotations that match, as they stand. With `format`, all as one document.
 
-    `order=review` is the review queue: first the images whose label would teach most.
+    A document waits until every answer is of the live revision, which `SIA-Revision` names.
+
+    `order=review` is the review queue: first the photos whose label would teach most. With
+    `Prefer: wait`, the answers on its page are renewed first.
     """
     store, collection = call.store, call.store.collections.get(name)
-    query = parse(q, call.taxonomy(name)) if collection.taxonomy else terms.EVERYTHING
-    if file is not None:
-        query = terms.AllOf((query, terms.FileIs(file)))
+    options: dict[str, Any] = {"order": order, "after": after, "owner": call.owner}
+
+    def asked() -> terms.Query:
+        query = query_of(call, name, q, since)
+        return query if file is None else terms.AllOf((query, terms.FileIs(file)))
+
+    query = asked()
     if format:
-        pages = store.search.pages(collection, query, order=order, after=after, owner=call.owner)
-        first = next(pages, [])  # so that a bad cursor is an error, not a broken download
-        found = (each for ids in chain([first], pages) for each in store.presented(ids).values())
-        return as_document(call, name, found, format, base)
-    page = store.search.page(
-        collection, query, order=order, after=after, owner=call.owner, limit=limit, total=not after
-    )
-    shown = tuple(store.presented(page.ids).values())
-    cursor = page.last if page.more else None
-    return views.json(Page(annotations=shown, cursor=cursor, total=page.total))
+        export = partial(_export, call, name, asked, options, format, base, wait)
+        return current(call, name, export) if wait else export()
+    page = store.search.page(collection, query, limit=limit, total=not after, **options)
+
+    def render(*_: object) -> Response:
+        shown, cursor = store.presented(page.ids).values(), page.last if page.more else None
+        return views.json(Page(annotations=tuple(shown), cursor=cursor, total=page.total))
+
+    if order == "review" and call.wait and (behind := store.backlog.among(collection, page.ids)):
+        job = new_job("answer", messages.AnswerAgain(tuple(behind)), collection, keep=ASK_KEEP)
+        return Awaited(call.open([job]), call.wait, render)
+    return render()
+
+
+def query_of(call: Call, name: str, text: str, since: datetime | None) -> terms.Query:
+    learned = call.store.collections.get(name).taxonomy
+    query = parse(text, call.taxonomy(name)) if learned else terms.EVERYTHING
+    return terms.AllOf((query, changed_after(since))) if since else query
+
+
+def _export(
+    call: Call,
+    name: str,
+    query: Callable[[], terms.Query],
+    options: dict[str, Any],
+    format: str,
+    base: str | None,
+    wait: bool,
+) -> Response:
+    """The matches as they are at one moment, whatever happens while they are being sent."""
+    store, headers = call.store, {}
+
+    def pieces() -> Generator[bytes]:
+        with one_moment(call, name, wait=wait) as collection:
+            headers["SIA-Revision"] = str(collection.revision)
+            pages = store.search.pages(collection, query(), **options)
+            found = (each for ids in pages for each in store.presented(ids).values())
+            yield from written(call, name, found, format, base)
+
+    response = views.stream(spooled(pieces()), formats.FORMATS[format].media_type)
+    response.headers.update(headers if wait else {})
+    return response
 
 
 @routes.delete("/collections/{name}/annotations", **JOB)

@@ -1,7 +1,8 @@
-"""The `fit` queue: fitting, evaluation and discovery, which are too slow to share `rank`."""
+"""The `fit` queue: fitting, evaluation, discovery and renewing answers, too slow for `rank`."""
 
 from functools import partial
 
+from sia_ranker.jobs import refreshing
 from sia_ranker.jobs.discovering import discover_groups
 from sia_ranker.jobs.evaluating import evaluate_collection
 from sia_ranker.jobs.fitting import fit_collection
@@ -14,6 +15,8 @@ def load() -> Handlers:
     models = Models()
     return {
         messages.FitCollection: fit_collection,
+        messages.RefreshAnswers: partial(refreshing.refresh, models),
+        messages.AnswerAgain: partial(refreshing.answer_again, models),
         messages.EvaluateCollection: partial(evaluate_collection, models),
         messages.DiscoverConcepts: partial(discover_groups, models),
     }

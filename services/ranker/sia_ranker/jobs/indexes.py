@@ -72,7 +72,7 @@ def follow(store: Store) -> None:
             for folder in set(_root(store).glob("*/")) - current.keys():
                 _remove(folder)
             for folder, (collection, names) in current.items():
-                state = collection.serial, store.tallies.totals(collection)[0]
+                state = collection.serial, store.tallies.total(collection)
                 if seen.get(folder) != state:
                     _shrink(store, collection, names, images=state[1])
                     while _catch_up(store, collection, names):

@@ -15,6 +15,10 @@ images = Table(
     column("tally", Number),
     column("taken", Integer),
     column("created", Number),
+    column("changed", Number),
+    column("photo", Number),
+    column("superseded", Boolean),
+    column("folder", Number),
     optional("review_order", Double),
     column("described", Number),
     column("revision", Number),
@@ -33,10 +37,14 @@ images = Table(
     optional("mask", Text),
     column("metadata", Json(Metadata)),
     column("looked", Boolean),
+    optional("teaches_as", Json(tuple[str, str, str])),
     Index("images_by_id", "id", unique=True),
-    index("images_by_tally", "tally", "number", "collection", "taken", "created"),
+    index("images_by_tally", "tally", "folder", "taken", "number", "collection", "created"),
     index("images_by_date", "collection", "taken", "number", "tally", where="taken > 0"),
     index("images_by_arrival", "collection", "created", "number", "tally"),
+    index("images_by_change", "collection", "changed", "number"),
+    index("images_by_revision", "collection", "revision", "number"),
+    index("images_by_photo", "collection", "superseded", "photo", "number"),
     index("images_to_review", "collection", "review_order", "number"),
     index("images_by_vectors", "described"),
     index("images_by_file", "file_key"),
@@ -48,6 +56,7 @@ images = Table(
 `number` gives the order of arrival, and `described` that in which vectors were written. Both come
 from the collection's `serial`. A `plain` image has no region, review or template.
 One that is `looked` has the descriptor that can be compared with texts.
+Copies have the same `photo`, and all but the newest are `superseded`. `folder` is a hash.
 """
 
 regions = Table(
@@ -121,6 +130,7 @@ tallies = Table(
     column("verdict", Text),
     column("source", Text),
     column("reviewed", Boolean),
+    optional("unaided", Json(tuple[tuple[str, str, str, bool], ...])),
     column("images", Number),
     index("tallies_by_collection", "collection"),
 )

@@ -47,6 +47,7 @@ from sia_shared.wire.messages.searching import (
     SearchInWords,
 )
 from sia_shared.wire.messages.upkeep import (
+    AnswerAgain,
     DeleteAnnotations,
     DeleteCollection,
     ExportCollection,
@@ -61,6 +62,7 @@ __all__ = [
     "QUEUES",
     "QUICK",
     "SERVICES",
+    "AnswerAgain",
     "CompileTaxonomy",
     "Compiled",
     "CompleteDraft",

@@ -6,11 +6,21 @@ from sia_shared.wire.messages.base import Message
 
 
 class RefreshAnswers(Message, frozen=True):
-    """Open a `RankAgain` job for every annotation of an older revision, a page at a time."""
+    """Answer every annotation of an older revision again, a page at a time."""
 
-    queue = "upkeep"
-    after: str | None = None
+    queue = "fit"
+    after: tuple[int, int] = (-1, 0)
+    """The revision and the number of the last annotation that has had its turn."""
     started: int = 0
+    only_at: int | None = None
+    """Set on a pass that nobody waits for, which ends once the collection leaves this revision."""
+
+
+class AnswerAgain(Message, frozen=True):
+    """Answer those of these annotations again that are of an older revision."""
+
+    queue = "fit"
+    ids: tuple[str, ...]
 
 
 class TakeSecondLooks(Message, frozen=True):

@@ -11,8 +11,14 @@ const ownEdits = new Set();
 export const isJudged = ({ source, rejected }) => source === "person" || rejected.length > 0;
 
 /** @param {{concept: string, relevant: boolean, region?: number}} feedback */
-export const judge = (annotation, feedback) =>
-  change("POST", annotation, ["feedback"], { json: feedback });
+export function judge(annotation, feedback) {
+  // The stored answer may have been renewed since this one was shown.
+  const labels = (annotation.regions[feedback.region] ?? annotation).labels;
+  const shown = Object.fromEntries(
+    labels.filter(({ concept }) => concept).map(({ concept, verdict }) => [concept.iri, verdict]),
+  );
+  return change("POST", annotation, ["feedback"], { json: { ...feedback, shown } });
+}
 
 export const undo = (annotation, region) =>
   change("DELETE", annotation, ["feedback"], { params: { region } });

@@ -121,8 +121,8 @@ async function refit({ name, settings }, changes) {
 
 function upkeep({ name, examples, annotations }) {
   const refresh = async () => {
-    const { result } = await run("POST", inCollection(name, "refresh"));
-    toast(`Annotated ${counted(result.refreshed, "photo")} again`);
+    await run("POST", inCollection(name, "refresh"));
+    toast("Every answer is up to date");
   };
   const drop = async () => {
     const text = `Its ${counted(examples, "example")} and ${counted(annotations, "annotation")} go with it. This cannot be undone.`;
@@ -134,7 +134,7 @@ function upkeep({ name, examples, annotations }) {
   return panel(
     "Upkeep",
     chore(
-      "Bring older answers up to date with what has been learned since. What people said stays.",
+      "Older answers follow what has been learned, in the background. This does it now. What people said stays.",
       button("Annotate again", refresh, { disabled: !annotations }),
     ),
     chore(

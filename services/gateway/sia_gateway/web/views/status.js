@@ -15,7 +15,7 @@ const PURPOSES = {
   search: "searches by likeness",
   annotate: "stores answers",
   compile: "builds ontologies",
-  upkeep: "exports, imports, refreshes and deletes",
+  upkeep: "exports, imports and deletes",
 };
 
 export async function status({ signal }) {

@@ -77,6 +77,10 @@ def upgrade() -> None:
         _column("tally", Number),
         _column("taken", sa.Integer),
         _column("created", Number),
+        _column("changed", Number),
+        _column("photo", Number),
+        _column("superseded", sa.Boolean),
+        _column("folder", Number),
         sa.Column("review_order", sa.Double),
         _column("described", Number),
         _column("revision", Number),
@@ -95,9 +99,11 @@ def upgrade() -> None:
         sa.Column("mask", sa.Text),
         _column("metadata", sa.Text),
         _column("looked", sa.Boolean),
+        sa.Column("teaches_as", sa.Text),
     )
     op.create_index("images_by_arrival", "images", ["collection", "created", "number", "tally"])
     op.create_index("images_by_blob", "images", ["blob"])
+    op.create_index("images_by_change", "images", ["collection", "changed", "number"])
     op.create_index(
         "images_by_date",
         "images",
@@ -107,8 +113,10 @@ def upgrade() -> None:
     op.create_index("images_by_file", "images", ["file_key"])
     op.create_index("images_by_id", "images", ["id"], unique=True)
     op.create_index("images_by_mask", "images", ["mask"], **_where("mask IS NOT NULL"))
+    op.create_index("images_by_photo", "images", ["collection", "superseded", "photo", "number"])
+    op.create_index("images_by_revision", "images", ["collection", "revision", "number"])
     op.create_index(
-        "images_by_tally", "images", ["tally", "number", "collection", "taken", "created"]
+        "images_by_tally", "images", ["tally", "folder", "taken", "number", "collection", "created"]
     )
     op.create_index("images_by_vectors", "images", ["described"])
     op.create_index("images_to_review", "images", ["collection", "review_order", "number"])
@@ -209,6 +217,7 @@ def upgrade() -> None:
         _column("verdict", sa.Text),
         _column("source", sa.Text),
         _column("reviewed", sa.Boolean),
+        sa.Column("unaided", sa.Text),
         _column("images", Number),
     )
     op.create_index("tallies_by_collection", "tallies", ["collection"])
