@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sia_ranker.fitting.duplicates import originals, scenes
 from sia_ranker.fitting.fit import fit
-from sia_ranker.index.examples import Example
+from sia_ranker.index.examples import Example, wholes
 from sia_ranker.space.distances import unit
 from sia_shared.errors import BadInput
 from sia_shared.wire.reports import Tuning
@@ -24,6 +24,12 @@ def test_the_weight_goes_to_the_one_descriptor_that_tells_concepts_apart(apt):
     assert report.weights[apt] > 0.5
     assert report.accuracy == max(report.descriptor_accuracy.values()) == 1
     assert model.answer([image("c", telling=[apt])], TAXONOMY)[0].votes[0].concept == "c"
+
+
+def test_a_box_goes_with_its_whole_picture_only_if_that_is_an_example():
+    cut = [("a", True), ("a", False), ("b", True), ("b", True), ("", False), ("", False)]
+    given = [Example("", "", {}, picture=picture, boxed=boxed) for picture, boxed in cut]
+    assert wholes(given).tolist() == [1, 1, 2, 3, 4, 5]
 
 
 def test_held_out_accuracy_is_near_chance_on_noise_however_many_views():

@@ -261,6 +261,17 @@ def test_boxes_of_one_picture_are_held_out_together():
     assert fit(boxes, known, Tuning())[1].several.recall is None
 
 
+def test_boxes_teach_but_only_their_whole_pictures_are_held_out():
+    wholes = [replace(e, picture=e.photo) for n in range(6) for e in shown("cat+dog", n)]
+    boxes = [
+        replace(box, picture=whole.picture, boxed=True)
+        for n, whole in enumerate(wholes)
+        for box in shown(whole.concept, 100 + n)
+    ]
+    report = fit([*wholes, *boxes], KNOWN, Tuning())[1]
+    assert (report.examples, report.held_out) == (24, 6)
+
+
 def test_rejections_alone_are_nothing_to_learn_from():
     with pytest.raises(BadInput, match="no examples"):
         fit([Example("no", "dog", image("cat"), negative=True)], KNOWN, Tuning())

@@ -15,7 +15,7 @@ from sia_ranker.fitting.gate import first_look
 from sia_ranker.fitting.naming import PRESUMED, merit_of, reweighted, usual_weight
 from sia_ranker.fitting.selection import PULL, choose, usual_weights, with_factors
 from sia_ranker.fitting.trials import Surprise, try_out
-from sia_ranker.index.examples import Example
+from sia_ranker.index.examples import Example, wholes
 from sia_ranker.index.index import Index
 from sia_ranker.index.metric import Metric
 from sia_ranker.index.prototypes import USUAL_SIZE, Prototypes
@@ -109,7 +109,7 @@ def _study(
     shelf = Shelf.of(examples, concepts, descriptors)
     images = [example.vectors for example in examples]
     firsts = originals(joined(most_telling(descriptors), images))
-    groups = scenes(joined(["csd"], images), shelf.labels)[firsts[firsts]]
+    groups = scenes(joined(["csd"], images), shelf.labels)[firsts[firsts]][wholes(examples)]
     held_out = list(folds(examples, shelf, concepts, groups))
     index = build_index(examples, shelf, concepts)
     usual = _usual_metric(thinned(index), shelf)

@@ -86,7 +86,8 @@ def placed(
             photo, picture = (stored.image.key, stored.image.blob) if stored.image else ("", "")
             if (key := (photo, hash(packed))) not in shared:
                 shared[key] = unpack(packed)
-            about = stored.file, stored.negative, photo or stored.id, picture
+            boxed = bool(stored.image and stored.image.box)
+            about = stored.file, stored.negative, photo or stored.id, picture, boxed
             yield stored, Example(stored.id, concept, shared[key], *about)
 
 

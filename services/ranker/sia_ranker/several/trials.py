@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from sia_ranker.fitting.duplicates import scenes
 from sia_ranker.fitting.folds import FOLDS, spread
-from sia_ranker.index.examples import Example
+from sia_ranker.index.examples import Example, wholes
 from sia_ranker.several.evidence import Evidence, Witnesses
 from sia_ranker.several.scale import LISTED, MISSING, REJECTED
 from sia_ranker.several.taught import Taught
@@ -65,11 +65,13 @@ def try_out(whole: Witnesses, photos: Sequence[Example], grouped: Array) -> Tria
     ):
         rejections.setdefault(int(photo), set()).add(album.concepts[label])
 
+    # A box is far easier to name than its whole picture, and would set the scales too strictly.
+    typical = wholes(photos) == np.arange(len(photos))
     held: list[int] = []
     nearest, unlike, wanted = [], [], []
     no_rows, no_table = np.empty(0, np.int32), np.empty((0, len(album.descriptors)), np.float32)
     rows = [(*[no_rows] * 5, no_table, no_table, no_rows)]
-    for fold, photo, others in _held_out(whole, grouped, [*rejections]):
+    for fold, photo, others in _held_out(whole, grouped, typical, [*rejections]):
         found, own = others.evidence(photos[photo].vectors), taught.labels_of(photo)
         allowed = whole.hierarchy.outside(found.concepts, rejections.get(photo, ()))
         said = np.where(allowed, np.where(np.isin(found.labels, own), LISTED, MISSING), REJECTED)
@@ -89,16 +91,16 @@ def try_out(whole: Witnesses, photos: Sequence[Example], grouped: Array) -> Tria
 
 
 def _held_out(
-    whole: Witnesses, grouped: Array, rejected: Sequence[int]
+    whole: Witnesses, grouped: Array, typical: Array, rejected: Sequence[int]
 ) -> Iterator[tuple[int, int, Witnesses]]:
     """Each photo to try, after its fold and before the witnesses that lack its group.
 
-    Of a large album only a sample is held out, but rejections come first: they are few and sure.
+    A sample of the `typical` ones is held out, but rejections come first: they are few and sure.
     """
     album, dealt = whole.album, grouped % FOLDS
     first = np.array(rejected, np.intp)[spread(len(rejected), HELD_OUT // 4)]
     for fold in range(FOLDS):
-        members = np.flatnonzero(dealt == fold)
+        members = np.flatnonzero((dealt == fold) & typical)
         tried = members[spread(len(members), HELD_OUT // FOLDS)]
         tried = np.union1d(tried, first[dealt[first] == fold])
         rest = album.keeping(~np.isin(grouped, grouped[tried])[album.photos])
