@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from sia.system.local import local
     from sia_shared.domain.annotation import Annotation, Template
     from sia_shared.errors import Changed, SiaError
+    from sia_shared.wire.audit import Check
 
 __all__ = [
     "Annotation",
     "Changed",
+    "Check",
     "Client",
     "Outcome",
     "Photo",
@@ -28,6 +30,7 @@ __all__ = [
 _MODULES = {
     "Annotation": "sia_shared.domain.annotation",
     "Changed": "sia_shared.errors",
+    "Check": "sia_shared.wire.audit",
     "Client": "sia.client",
     "Outcome": "sia.files",
     "Photo": "sia.files",

@@ -9,6 +9,7 @@ import typer
 from sia import terminal
 from sia.cli import (
     annotating,
+    auditing,
     collections,
     evaluating,
     learning,
@@ -35,6 +36,7 @@ for module in (
     evaluating,
     searching,
     reviewing,
+    auditing,
     collections,
     running,
 ):

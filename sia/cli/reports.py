@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from sia.cli.audit_report import brief
 from sia.terminal import percent, say
 from sia_shared.domain.descriptors import how_to_get_names, knows_names, plain_name
 from sia_shared.domain.names import told_apart
@@ -34,6 +35,8 @@ def learned(
             _fit(title, fit, labels)
             if workings and fit.examples:
                 _workings(fit)
+            if found.audit and (audit := [*found.audit.facets.values()][place]).checked:
+                say(brief(audit))
     else:
         count = found.vocabulary.concepts if found.vocabulary else len(nodes)
         say(f"{name} has {count} concepts and no examples yet.")

@@ -19,6 +19,7 @@ from sia_gateway.parameters import refuse_unknown
 from sia_gateway.routes import (
     annotating,
     annotations,
+    audits,
     collections,
     counts,
     formats,
@@ -38,6 +39,7 @@ ROUTES = (
     annotating,
     jobs,
     annotations,
+    audits,
     formats,
     search,
     counts,

@@ -11,6 +11,7 @@ from sia_shared.domain.records import Record
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.errors import NotFound
 from sia_shared.store import days, schema, tallies
+from sia_shared.store.audits import drop_orphans
 from sia_shared.store.collections import Collections, StoredCollection
 from sia_shared.store.database import Database, Row, Transaction
 from sia_shared.store.holds import start_using, stop_using
@@ -191,6 +192,7 @@ class Annotations:
         by_day.subtract(day for image in gone for day in days.of(image.taken, image.created))
         days.add(transaction, locked, by_day)
         mark_superseded(transaction, locked, (), {image.photo for image in gone})
+        drop_orphans(transaction, locked, {image.photo for image in gone})
         return len(gone)
 
     def some(self, collection: StoredCollection, most: int) -> list[str]:

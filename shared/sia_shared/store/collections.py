@@ -203,7 +203,7 @@ class Collections:
     def remove(self, transaction: Transaction, locked: StoredCollection) -> None:
         """Remove what is left of a collection once its annotations and examples are gone."""
         stop_using(transaction, [locked.snapshot])
-        for table in (documents, schema.changes, schema.days, schema.withdrawn):
+        for table in (documents, schema.audits, schema.changes, schema.days, schema.withdrawn):
             transaction.run(table.delete().filter_by(collection=locked.id))
         transaction.run(collections.delete().filter_by(id=locked.id))
 

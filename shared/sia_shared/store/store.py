@@ -13,6 +13,7 @@ from sia_shared.errors import SiaError
 from sia_shared.settings import Settings
 from sia_shared.store import counters, migrating
 from sia_shared.store.annotations import Annotations
+from sia_shared.store.audits import Audits
 from sia_shared.store.collections import Collections
 from sia_shared.store.database import Database, Transaction
 from sia_shared.store.examples import Examples
@@ -47,6 +48,7 @@ class Store:
         self.annotations = Annotations(database, self.collections)
         self.tallies = Tallies(database)
         self.photos = Photos(database)
+        self.audits = Audits(database)
         self.backlog = Backlog(database, self.jobs)
         self.search = Search(database)
         self.texts = Texts(database)

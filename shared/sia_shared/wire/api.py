@@ -9,6 +9,7 @@ from annotated_types import Ge, Gt, Le, Len, Lt
 from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Rival, Template, Verdict
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.taxonomy import Folder
+from sia_shared.wire.audit import AuditReport
 from sia_shared.wire.reports import FitReport
 from sia_shared.wire.semantics import Link, VocabularyReport
 
@@ -154,6 +155,8 @@ class Learned:
     fit: FitReport | None = None
     facets: dict[str, FitReport | None] = field(default_factory=dict)
     encoding: str | None = None
+    audit: AuditReport | None = None
+    """How the fit does on the audited photos, if there are any."""
 
 
 @dataclass(frozen=True, kw_only=True)

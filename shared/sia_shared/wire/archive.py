@@ -21,6 +21,7 @@ DOCUMENTS: dict[str, Literal["taxonomy", "vocabulary"]] = {
     VOCABULARY: "vocabulary",
 }
 EXAMPLES, ANNOTATIONS, BLOBS = "examples.jsonl", "annotations.jsonl", "blobs/"
+AUDIT = "audit.json"
 LARGEST_ENTRY = 256_000_000
 """Bytes of one JSON document or line, which has to fit in memory."""
 

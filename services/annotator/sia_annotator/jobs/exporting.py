@@ -47,6 +47,8 @@ def _pack(step: Step, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         _write_lines(step, packed, archive.EXAMPLES, _examples(step))
         _write_lines(step, packed, archive.ANNOTATIONS, _annotations(step))
+        if audit := store.audits.read(step.collection):
+            packed.writestr(archive.AUDIT, msgspec.json.encode(audit))
         # Read last, so that it knows every concept of what was written before.
         collection = store.collections.by_id(step.collection.id)
         for name, kind in archive.DOCUMENTS.items():

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from sia_shared import starter
 from sia_shared.blobs.content import CHUNK, Content
+from sia_shared.domain.audit import StoredAudit
 from sia_shared.domain.present import present
 from sia_shared.domain.records import Record, StoredExample, annotation_id
 from sia_shared.domain.taxonomy import Taxonomy
@@ -38,6 +39,7 @@ def import_archive(message: messages.ImportCollection, step: Step) -> Outcome:
         archive.reading(file) as (packed, manifest),
     ):
         _check_whole(packed, manifest, name, store.settings.max_archive_bytes)
+        audit = _audit(packed)
         new = StoredCollection(
             name=name,
             state="being imported",
@@ -63,6 +65,8 @@ def import_archive(message: messages.ImportCollection, step: Step) -> Outcome:
                 store.annotations.save(transaction, hidden, latest.values(), old)
     locked = store.collections.lock(step.transaction, hidden.id, "being imported")
     store.examples.remove(step.transaction, locked, manifest.withdrawn)
+    if audit:
+        store.audits.save(step.transaction, locked, audit)
     store.collections.update(step.transaction, locked, state="live")
     store.jobs.open(
         step.transaction, [new_job("upgrade", messages.ReadEmbedded(), locked, keep=DAY)]
@@ -121,6 +125,13 @@ def _check_whole(
             digest.update(chunk)
         if digest.hexdigest() != blob:
             raise BadInput(f"the archive's image {blob} is damaged")
+
+
+def _audit(packed: zipfile.ZipFile) -> StoredAudit | None:
+    if archive.AUDIT not in packed.NameToInfo:
+        return None
+    audit = msgspec.json.decode(archive.entry(packed, archive.AUDIT), type=StoredAudit)
+    return audit if audit.draws else None
 
 
 def _examples(packed: zipfile.ZipFile) -> Iterator[archive.ExampleLine]:

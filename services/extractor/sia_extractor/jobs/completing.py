@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from sia_extractor.jobs import images
 from sia_extractor.jobs.detour import detour
-from sia_shared.domain.descriptors import NAMING
 from sia_shared.domain.records import Image
 from sia_shared.domain.vectors import pack, unpack
 from sia_shared.queue.step import Done, Outcome, Step
@@ -43,11 +42,11 @@ def complete_examples(message: messages.CompleteExamples, step: Step) -> Outcome
 
 
 def take_second_look(message: messages.TakeSecondLook, step: Step) -> Outcome:
-    if first := detour(message, [NAMING]):
+    if first := detour(message, message.wanted):
         return first
     annotations, id = step.store.annotations, message.annotation
     seen = annotations.get(id, vectors=True)
-    packed = _completed(step, seen.image, seen.whole.vectors, [NAMING])
+    packed = _completed(step, seen.image, seen.whole.vectors, message.wanted)
     locked, old = step.locked, annotations.read([id], vectors=True)
     if id in old and old[id].whole.vectors == seen.whole.vectors:
         new = replace(old[id], whole=replace(old[id].whole, vectors=packed))

@@ -1,13 +1,14 @@
 """What was learned of a collection: a model for each facet, in one snapshot."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from sia_ranker.answering import snapshot
 from sia_ranker.answering.facet import FacetModel
 from sia_ranker.answering.model import Model
+from sia_ranker.answering.thresholds import Thresholds
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.names.wording import Wording
@@ -60,6 +61,8 @@ class CollectionModel:
     profile: Profile
     descriptors: tuple[str, ...]
     facets: dict[str, FittedFacet]
+    thresholds: dict[str, Thresholds] = field(default_factory=dict)
+    """Those that an audit has added, by facet."""
 
     @property
     def first_look(self) -> tuple[str, ...]:
@@ -93,8 +96,8 @@ class CollectionModel:
         gone, dealt = {*removed, *(each.id for each in added)}, by_facet(added, taxonomy)
         return self._changed(lambda name, each: each.model.amended(dealt.get(name, []), gone))
 
-    def with_model(self, facet: str, model: FacetModel) -> Self:
-        return self._changed(lambda name, each: model if name == facet else each.model)
+    def tightened(self, facet: str, thresholds: Thresholds) -> Self:
+        return replace(self, thresholds=self.thresholds | {facet: thresholds})
 
     def with_texts(self, read: Callable[[list[str]], Mapping[str, Array]]) -> Self:
         """With its names, which a loaded model lacks. `read` gives the vectors of sentences."""
@@ -117,10 +120,11 @@ class CollectionModel:
 
     def _answers(self, query: Vectors, taxonomy: Taxonomy) -> tuple[Answer, ...]:
         doubted = self.doubts(query, taxonomy)
-        return tuple(
-            _answer(model, query, branch, doubted=doubted)
-            for model, branch in self._asked(taxonomy)
+        answers = (
+            _answer(m, query, branch, doubted=doubted) for m, branch in self._asked(taxonomy)
         )
+        added = (self.thresholds.get(facet.name) for facet in taxonomy.facets)
+        return tuple(t.applied(a) if t else a for t, a in zip(added, answers, strict=True))
 
     def _asked(self, taxonomy: Taxonomy) -> list[tuple[FacetModel | None, Taxonomy]]:
         return [(self.of(facet.name), taxonomy.within(facet)) for facet in taxonomy.facets]

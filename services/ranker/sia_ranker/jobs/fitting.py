@@ -9,8 +9,10 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec.structs import replace
 
+from sia_ranker.evaluation.auditing import audited
 from sia_ranker.facets.fit import fit_facets
 from sia_ranker.facets.model import CollectionModel
+from sia_ranker.jobs import auditing
 from sia_ranker.jobs.models import placed, snapshot
 from sia_ranker.jobs.naming import Wanted, encode_meanwhile
 from sia_shared.domain.descriptors import NAMING, plain_name
@@ -29,7 +31,7 @@ from sia_shared.wire.reports import Tuning
 
 def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     collection, store, compiled = step.collection, step.store, message.compiled
-    if message.awaiting and not _described(step, message):
+    if (message.awaiting or message.completing) and not _described(step, message):
         return Later(message, 1)
     if compiled and compiled.replaces != collection.taxonomy:
         return messages.CompileTaxonomy(message.profile, compiled.vocabulary)
@@ -49,10 +51,18 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     examples = list(placed(step, store.examples.all(collection), taxonomy))
     if stale := [each for each, e in examples if not covers(e.vectors, tuning.descriptors)]:
         return replace(message, awaiting=_describe_again(step, stale, tuning))
+    sample, lacking = auditing.read_sample(step, taxonomy, tuning.descriptors)
+    if lacking and not message.completing:
+        auditing.complete(step, lacking, tuning.descriptors)
+        return replace(message, completing=True)
 
     # Feedback refits only the facets that it was about. A fit that is asked for does them all.
     reused = last if message.background else None
-    model = fit_facets([e for _, e in examples], taxonomy, tuning, wanted.names(store), reused)
+    fit = partial(fit_facets, taxonomy=taxonomy, tuning=tuning, names=wanted.names(store))
+    model, audit = fit(taught := [e for _, e in examples], earlier=reused), None
+    if sample:
+        again = partial(fit, earlier=model)
+        model, audit = audited(model, taught, again, sample, taxonomy, tuning.precision)
     blob, reports = step.keep(_saved(model)) if model.facets else None, model.reports(taxonomy)
     documents: dict[Document, bytes | None] = {
         "taxonomy": built or None,
@@ -66,6 +76,7 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
         vocabulary=compiled.report if compiled else earlier.vocabulary,
         fit=reports[taxonomy.facets[0].name],
         facets=reports,
+        audit=audit,
         encoding=encode_meanwhile(step, wanted, earlier.encoding),
     )
     documents["learned"] = msgspec.json.encode(learned)

@@ -17,6 +17,7 @@ from sia_shared.store.schema.of_annotations import (
     templates,
     vectors,
 )
+from sia_shared.store.schema.of_audits import audited, audits
 from sia_shared.store.schema.of_collections import (
     changes,
     collections,
@@ -37,6 +38,8 @@ from sia_shared.store.schema.of_jobs import jobs, progress, requests
 
 __all__ = [
     "answers",
+    "audited",
+    "audits",
     "changes",
     "collections",
     "counters",

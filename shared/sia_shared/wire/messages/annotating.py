@@ -1,6 +1,6 @@
 """The messages that make an annotation, or add to one."""
 
-from sia_shared.domain.descriptors import Profile
+from sia_shared.domain.descriptors import NAMING, Profile
 from sia_shared.domain.records import Image, Record
 from sia_shared.domain.revise import Cause
 from sia_shared.wire.api import Drawing
@@ -51,10 +51,11 @@ class DrawRegion(Message, frozen=True):
 
 
 class TakeSecondLook(Message, frozen=True):
-    """Make a stored image comparable with words. Its answer stays as it is."""
+    """Make a stored image comparable with words, or add other descriptors. Its answer stays."""
 
     queue = "extract"
     annotation: str
+    wanted: tuple[str, ...] = (NAMING,)
 
 
 class MakePreview(Message, frozen=True):

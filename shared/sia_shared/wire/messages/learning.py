@@ -67,6 +67,8 @@ class FitCollection(Message, frozen=True):
     """Set on a refit after feedback, which has nothing to do if another got there first."""
     awaiting: tuple[str, ...] = ()
     """Jobs that are describing examples again."""
+    completing: bool = False
+    """Set once jobs have been opened to add the descriptors that audited photos lack."""
     models: tuple[str, ...] | None = None
     """The descriptors of the operator's own models, once they have been looked up."""
     patient: bool = False

@@ -18,6 +18,10 @@ def upgrade() -> None:
         _column("packed", sa.LargeBinary),
     )
     op.create_table(
+        "audited", _key("collection", sa.Integer), _key("photo", Number), _column("drawn", sa.Text)
+    )
+    op.create_table("audits", _key("collection", sa.Integer), _column("audit", sa.Text))
+    op.create_table(
         "changes",
         _key("collection", sa.Integer),
         _key("example", sa.Text),
