@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from sia_shared.domain.annotation import Annotation, Template
     from sia_shared.errors import Changed, SiaError
     from sia_shared.wire.audit import Check
+    from sia_shared.wire.changes import Edit
 
 __all__ = [
     "Annotation",
     "Changed",
     "Check",
     "Client",
+    "Edit",
     "Outcome",
     "Photo",
     "SiaError",
@@ -32,6 +34,7 @@ _MODULES = {
     "Changed": "sia_shared.errors",
     "Check": "sia_shared.wire.audit",
     "Client": "sia.client",
+    "Edit": "sia_shared.wire.changes",
     "Outcome": "sia.files",
     "Photo": "sia.files",
     "SiaError": "sia_shared.errors",

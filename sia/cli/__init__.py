@@ -10,7 +10,9 @@ from sia import terminal
 from sia.cli import (
     annotating,
     auditing,
+    changes,
     collections,
+    concepts,
     evaluating,
     learning,
     legend,
@@ -33,6 +35,8 @@ for module in (
     annotating,
     legend,
     learning,
+    concepts,
+    changes,
     evaluating,
     searching,
     reviewing,

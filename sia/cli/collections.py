@@ -7,6 +7,8 @@ import typer
 
 from sia import terminal
 from sia.cli import options
+from sia.cli.changes import DryRun
+from sia.cli.changes import show as show_change
 from sia_shared.errors import BadInput
 
 commands = typer.Typer()
@@ -38,7 +40,7 @@ def show(name: options.Name) -> None:
         collection = client.collection(name)
         reports.learned(collection, client.learned(name), client.concepts(name), workings=True)
         terminal.say()
-        terminal.table(("Setting", "Value"), vars(collection.settings).items())
+        terminal.table(("Setting", "Value"), _settings(collection.settings))
 
 
 @group.command()
@@ -65,14 +67,18 @@ def configure(
         float | None, typer.Option(min=0, help="Delete annotations after so long; 0 for never.")
     ] = None,
     keep_gps: Annotated[bool | None, typer.Option(help="In new annotations.")] = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Change what it keeps. `sia learn` changes how it answers."""
     changes: dict[str, Any] = {} if keep_gps is None else {"keep_gps": keep_gps}
     if retention_days is not None:
         changes["retention_days"] = retention_days or None
     with options.connect() as client:
+        if dry_run:
+            show_change(name, client.configure(name, dry_run=True, **changes), json=False)
+            return
         settings = client.configure(client.collection(name).name, **changes).settings
-    terminal.table(("Setting", "Value"), vars(settings).items())
+    terminal.table(("Setting", "Value"), _settings(settings))
 
 
 @group.command("delete")
@@ -125,6 +131,12 @@ def delete(
         name = client.collection(collection).name
         _confirm(f"Delete from {name} every annotation{f' that matches {text}' * bool(text)}?", yes)
         terminal.say(f"Deleted {client.delete_matching(text, name)} annotations")
+
+
+def _settings(settings: object) -> list[tuple[str, str]]:
+    from sia.cli.changelog import setting
+
+    return [(name, setting(value)) for name, value in vars(settings).items()]
 
 
 def _confirm(question: str, yes: bool) -> None:

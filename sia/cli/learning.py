@@ -1,4 +1,4 @@
-"""`sia learn` and `forget`."""
+"""`sia learn`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,6 +7,7 @@ import typer
 
 from sia import terminal
 from sia.cli import options, teaching
+from sia.cli.changes import DryRun, show
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput
 
@@ -36,7 +37,9 @@ def learn(
     column: options.Column = None,
     override: Annotated[
         list[str] | None,
-        typer.Option(metavar="FOLDER=CONCEPT", help="A WordNet id or word, an IRI, or none."),
+        typer.Option(
+            metavar="FOLDER=CONCEPT", help="A WordNet id or word, an IRI, a folder's path, or none."
+        ),
     ] = None,
     language: Annotated[str | None, typer.Option(help="Of the labels; en at first.")] = None,
     precision: Annotated[
@@ -50,20 +53,30 @@ def learn(
         list[str] | None,
         typer.Option(metavar="NAME", help="A model of your own in SIA_MODELS, or none."),
     ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove the examples whose files have been deleted.")
+    ] = False,
+    dry_run: DryRun = False,
     wait: Annotated[
         bool, typer.Option(help="Until all names of a large vocabulary are encoded.")
     ] = True,
     json: options.Json = False,
 ) -> None:
-    """Make a collection from photos, names or both, or add to one. Settings are remembered."""
+    """Make a collection from photos, names or both, or bring one up to date with its folders.
+
+    Settings are remembered.
+    """
     from sia.cli import reports
     from sia.client.base import opened
+    from sia.client.learning import source_of
     from sia.client.syllabus import Syllabus
 
     if folder and not folder.is_dir():
         raise BadInput(f"{folder} is not a folder")
     if ontology:
         opened(ontology).close()
+    if prune and not (folder or labels):
+        raise BadInput("--prune needs the folder, or the --labels, that the examples came from")
     labelling = teaching.Labelling(folder, labels, keywords, boxes, column, ontology)
     given = {"wordnet": wordnet, "language": language, "precision": precision}
     changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
@@ -77,7 +90,7 @@ def learn(
         inputs = labelling.inputs(syllabus) if folder or labels else None
         before = syllabus.before
         changes |= syllabus.changes
-        changes["overrides"] = before.overrides | dict(overrides)
+        changes["overrides"] = {k: v for k, v in (before.overrides | dict(overrides)).items() if v}
         dropped = set(before.models) - set(changes.get("models", before.models))
         changes["factors"] = {n: f for n, f in before.factors.items() if n not in dropped} | factors
         with inputs.following("Learning") if inputs else terminal.progress("Learning") as each:
@@ -88,40 +101,18 @@ def learn(
                 ontology=ontology,
                 columns=labelling.columns(syllabus)["ontology"],
                 settings=changes,
+                source=source_of(place) if (place := labels or folder) else None,
+                prune=prune,
+                dry_run=dry_run,
                 each=each,
                 wait=wait,
             )
-        if json:
-            terminal.json(learned)
-        else:
+        if dry_run and learned.vocabulary and not json:
+            reports.vocabulary(learned.vocabulary)
+        elif not json:
             reports.learned(client.collection(name), learned, client.concepts(name))
+    show(name, learned, json)
     raise typer.Exit(1 if inputs and inputs.failed else 0)
-
-
-@commands.command(rich_help_panel="Teach")
-def forget(
-    name: options.Name,
-    concept: Annotated[str | None, typer.Option(help="With everything below it.")] = None,
-    example: Annotated[str | None, typer.Option(help="Its file, or its id.")] = None,
-) -> None:
-    """Remove an example, or all of a concept's, and fit again."""
-    from sia.cli import reports
-
-    if bool(concept) == bool(example):
-        raise BadInput("give either --concept or --example")
-    with options.connect() as client, terminal.progress("Fitting"):
-        if concept:
-            learned = client.forget_concept(name, concept)
-        else:
-            ids = [each.id for each in client.examples(name) if example in (each.id, each.file)]
-            if len(ids) != 1:
-                which = (
-                    f"give one id: {', '.join(ids)}" if ids else "see `sia collections examples`"
-                )
-                raise BadInput(f"{name} has {len(ids)} examples called {example}; {which}")
-            learned = client.forget_example(name, ids[0])
-        collection, nodes = client.collection(name), client.concepts(name)
-    reports.learned(collection, learned, nodes)
 
 
 def _factors(given: list[str] | None) -> dict[str, float]:

@@ -20,7 +20,7 @@ def learned(
     """With `workings`, also the weights and scores behind the fit, which few need."""
     name = collection.name
     if found.vocabulary:
-        _vocabulary(found.vocabulary)
+        vocabulary(found.vocabulary)
     labels = told_apart({node.iri: node for node in nodes})
     reports = found.facets if len(found.facets) > 1 else {name: found.fit}
     if answering := any(reports.values()):
@@ -47,7 +47,7 @@ def learned(
         say(f"Its names are still being encoded, and {meanwhile}. `sia status` shows how far.")
 
 
-def _vocabulary(report: VocabularyReport) -> None:
+def vocabulary(report: VocabularyReport) -> None:
     _section("The vocabulary:", report.notes)
     _section("Facets:", report.facets)
     # A folder that carries its own id has left nothing to check.

@@ -1,20 +1,24 @@
 """Making collections, teaching them and measuring them."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, overload
 
 from sia.catalogue.copies import gathered
 from sia.catalogue.reading import naming
-from sia.client.base import Base, PathLike, Photos, opened, photos_in, result_of
+from sia.client.base import PathLike, Photos, opened, photos_in, result_of
 from sia.client.bulk import Sender, Sent, item_of
+from sia.client.changing import Changing
 from sia.client.described import Described
 from sia.client.syllabus import Syllabus
 from sia.client.transport import route
+from sia.files import spelt
+from sia.sources.places import Place, S3Path, is_folder, place_of, real
 from sia_shared.domain.descriptors import Profile
-from sia_shared.errors import BadInput, Forbidden, NotFound
+from sia_shared.errors import BadInput, NotFound
 from sia_shared.tables.choices import share_out
 from sia_shared.tables.files import read_sheets
 from sia_shared.wire.api import (
@@ -22,10 +26,12 @@ from sia_shared.wire.api import (
     CollectionSettings,
     ConceptDetail,
     Example,
+    Item,
     Learned,
     Node,
     Trial,
 )
+from sia_shared.wire.changes import Change, Listed, Received
 from sia_shared.wire.evaluation import Evaluation
 
 
@@ -34,55 +40,89 @@ def _warn(sent: Sent) -> None:
         warnings.warn(f"{sent.photo.file}: {sent.error}", stacklevel=3)
 
 
-class Learning(Base):
+def source_of(place: Place) -> str:
+    """What a folder is known by, or a file of labels, which is in no folder of examples."""
+    return ("" if is_folder(place) else "labels in ") + spelt(str(real(place)))
+
+
+class Learning(Changing):
     def learn(
         self,
         name: str,
         photos: Photos = (),
         *,
         profile: Profile | None = None,
-        ontology: PathLike | None = None,
+        ontology: PathLike | bytes | None = None,
         columns: Mapping[str, str] | None = None,
         settings: Mapping[str, Any] | None = None,
+        source: str | None = None,
+        prune: bool = False,
+        dry_run: bool = False,
         each: Callable[[Sent], object] = _warn,
         wait: bool = True,
     ) -> Learned:
         """Make or extend a collection from a folder a concept, a vocabulary or both, and fit it.
 
-        `columns` are as for `load_ontology`. `settings` are as for `configure`, and are taken back
-        if learning fails. `each` is told of every photo as it ends; by default, one that fails
-        gives a warning. Without `wait`, this returns while a large vocabulary's names are still
-        being encoded.
+        All of it happens, or none. Examples from the same `source` follow the photos: they move
+        with them, and with `prune` go if their files have. A folder is its own source.
+
+        `columns` are as for `load_ontology`, and `settings` as for `configure`. `each` is told of
+        every photo as it ends; by default, one that fails gives a warning. Without `wait`, this
+        returns while a large vocabulary's names are still being encoded.
         """
-        if columns and not ontology:
+        if columns and ontology is None:
             raise BadInput("`columns` are the vocabulary's; `sia.labelled` takes those of labels")
-        syllabus = Syllabus.of(self, name, settings)
-        photos = syllabus.examples(photos_in(photos), vocabulary=bool(ontology))
-        before, loaded = self.configure(name, profile=profile), None
-        try:
-            self.configure(name, profile=profile, **settings or {})
-            loaded = self.load_ontology(name, ontology, columns).vocabulary if ontology else None
-            for sent in self.add_examples(name, photos, profile):
-                each(sent)
-            learned = self.fit(name, profile)
-        except BadInput:
-            # A vocabulary that was loaded stays, and so must the way to read it.
-            kept = self.collection(name) if loaded else before
-            restored = replace(before.settings, columns=kept.settings.columns)
-            after = self.configure(name, **vars(restored))
-            if not (after.revision or after.examples):
-                with suppress(Forbidden):
-                    self.delete_collection(name)  # nothing but its name was ever stored
-            raise
+        syllabus, changes = Syllabus.of(self, name, settings), dict(settings or {})
+        examples = syllabus.examples(photos_in(photos), vocabulary=ontology is not None)
+        vocabulary = None
+        if ontology is not None:
+            vocabulary, chosen = self._send_vocabulary(ontology, columns)
+            changes |= {"columns": syllabus.after.columns | chosen} if chosen else {}
+        listed = []
+        params = {"profile": profile, "facets": bool(syllabus.after.facets)}
+        sender = Sender(self._http, self._in(name, "photos"), params, self._window, resume=True)
+        for sent in sender.send(examples):
+            each(sent)
+            photo = result_of(sent.job, Received).id if sent.job and not sent.error else None
+            # Its labels may be why it was refused, and all that counts now is that it is there.
+            item = item_of(sent.photo) if photo else Item(file=sent.photo.file)
+            listed.append(Listed(**vars(item), photo=photo))
+        if source is None and isinstance(photos, str | os.PathLike | S3Path):
+            source = source_of(place) if is_folder(place := place_of(photos)) else None
+        change = Change(
+            photos=tuple(listed),
+            source=source,
+            prune=prune,
+            vocabulary=vocabulary,
+            profile=profile,
+            settings=changes,
+        )
+        # Alone, a vocabulary is what any complaint is about.
+        file = None if listed or isinstance(ontology, bytes) else ontology
+        with naming(file) if file else nullcontext():
+            learned = self._change(name, change, dry_run)
         if learned.encoding and wait:
-            learned = result_of(self._http.finish(learned.encoding), Learned)
-        if loaded and learned.vocabulary:
-            removed = (*loaded.removed, *learned.vocabulary.removed)
-            return replace(learned, vocabulary=replace(learned.vocabulary, removed=removed))
+            finished = result_of(self._http.finish(learned.encoding), Learned)
+            return replace(finished, change=learned.change)
         return learned
 
-    def configure(self, name: str, *, profile: Profile | None = None, **changes: Any) -> Collection:
-        """Change fields of `CollectionSettings`. A collection that is new gets `profile`."""
+    @overload
+    def configure(
+        self, name: str, *, profile: Profile | None = None, dry_run: Literal[True], **changes: Any
+    ) -> Learned: ...
+    @overload
+    def configure(
+        self, name: str, *, profile: Profile | None = None, **changes: Any
+    ) -> Collection: ...
+    def configure(
+        self, name: str, *, profile: Profile | None = None, dry_run: bool = False, **changes: Any
+    ) -> Collection | Learned:
+        """Change fields of `CollectionSettings`. A collection that is new gets `profile`.
+
+        A dry run shows what they would change, at once or from the next fit.
+        """
+        if dry_run:
+            return self._change(name, Change(settings=changes), dry_run)
         settings = CollectionSettings()
         with suppress(NotFound):
             settings = self.collection(name).settings
@@ -93,27 +133,30 @@ class Learning(Base):
         self._http.run("DELETE", self._in(name))
 
     def load_ontology(
-        self, name: str, file: PathLike | bytes, columns: Mapping[str, str] | None = None
+        self,
+        name: str,
+        file: PathLike | bytes,
+        columns: Mapping[str, str] | None = None,
+        *,
+        dry_run: bool = False,
     ) -> Learned:
         """Replace the collection's vocabulary, and fit it.
 
         `columns` gives a table's headings by role, as in `{"concept": "species"}`. The collection
         remembers them.
         """
+        return self.learn(name, ontology=file, columns=columns, dry_run=dry_run, wait=False)
+
+    def _send_vocabulary(
+        self, file: PathLike | bytes, columns: Mapping[str, str] | None
+    ) -> tuple[str, dict[str, str]]:
+        """Its id, and the headings that `columns` mean in it."""
         with opened(file) as content, nullcontext() if isinstance(file, bytes) else naming(file):
-            before = None
+            chosen = {}
             if columns:
                 chosen = share_out(columns, {"ontology": read_sheets(content.read())})["ontology"]
-                content.seek(0)
-                before = self.configure(name).settings.columns
-                self.configure(name, columns=before | chosen)
-            try:
-                job = self._http.run("PUT", self._in(name, "ontology"), content=content)
-            except BadInput:
-                if before is not None:
-                    self.configure(name, columns=before)
-                raise
-        return result_of(job, Learned)
+            sent = self._http.call(Received, "POST", route("vocabularies"), content=content)
+        return sent.id, chosen
 
     def add_examples(
         self, name: str, photos: Photos, profile: Profile | None = None
@@ -122,9 +165,8 @@ class Learning(Base):
         sender = Sender(self._http, self._in(name, "examples"), {"profile": profile}, self._window)
         return sender.send(photos_in(photos))
 
-    def fit(self, name: str, profile: Profile | None = None) -> Learned:
-        job = self._http.run("POST", self._in(name, "fit"), params={"profile": profile})
-        return result_of(job, Learned)
+    def fit(self, name: str, profile: Profile | None = None, *, dry_run: bool = False) -> Learned:
+        return self._change(name, Change(profile=profile), dry_run)
 
     def learned(self, name: str) -> Learned:
         """What the last fit found."""
@@ -139,14 +181,6 @@ class Learning(Base):
         ):
             found += page
         return found
-
-    def forget_example(self, name: str, id: str) -> Learned:
-        return result_of(self._http.run("DELETE", self._in(name, "examples", id)), Learned)
-
-    def forget_concept(self, name: str, concept: str) -> Learned:
-        """Remove every example of the concept and its descendants."""
-        job = self._http.run("DELETE", self._in(name, "concepts"), params={"concept": concept})
-        return result_of(job, Learned)
 
     def concepts(self, name: str | None = None) -> list[Node]:
         return self._http.call(list[Node], "GET", self._in(name, "concepts"))

@@ -20,6 +20,7 @@ from sia_gateway.routes import (
     annotating,
     annotations,
     audits,
+    changes,
     collections,
     counts,
     formats,
@@ -45,6 +46,7 @@ ROUTES = (
     counts,
     review,
     learning,
+    changes,
     collections,
     keys,
 )

@@ -4,13 +4,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from redis import RedisError
 
 from sia_gateway.keeping_up import KeepingUp
 from sia_shared import starter
-from sia_shared.errors import SiaError
+from sia_shared.errors import NotFound, SiaError
 from sia_shared.query.terms import Added
 from sia_shared.queue.backend import Backend, pair
 from sia_shared.queue.queues import ENDED
@@ -32,7 +33,7 @@ def start(backend: Backend, notice: Callable[[list[str]], object]) -> None:
     _repeat(1, sweep.recover)
     _repeat(1, store.holds.collect, store.feed.expire, store.requests.expire)
     _repeat(1, KeepingUp(store).tend)
-    _repeat(5, partial(_retain, store))
+    _repeat(5, partial(_retain, store), partial(_let_go, store))
     _repeat(store.settings.lease_seconds / 5, partial(pair, backend))
     _repeat(0.2, partial(_listen, backend, notice))
 
@@ -78,6 +79,18 @@ def _listen(backend: Backend, notice: Callable[[list[str]], object]) -> None:
         while True:
             if message := channel.get_message(timeout=5):
                 notice(message["data"].decode().split())
+
+
+def _let_go(store: Store) -> None:
+    """Delete the old states, the spare examples and the unmade collections whose time is up."""
+    due = store.history.overdue() | store.examples.lapsing()
+    for each in store.collections.all(hidden=True):
+        if each.state == "being made" or (each.state == "live" and each.id in due):
+            with suppress(NotFound), store.writing() as transaction:
+                locked = store.collections.lock(transaction, each.id)
+                store.history.shorten(transaction, locked)
+                store.examples.drop_lapsed(transaction, locked)
+                store.collections.remove_if_unmade(transaction, each.id)
 
 
 def _retain(store: Store) -> None:

@@ -71,15 +71,23 @@ async def limited(request: Request, limit: Limit) -> AsyncIterator[bytes]:
 class LimitedRoute(APIRoute):
     """FastAPI would read a JSON body of any size into memory."""
 
+    limit = JSON_LIMIT
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
 
         async def read_first(request: Request) -> Response:
-            with closing(Spool(JSON_LIMIT)) as spool:
+            with closing(Spool(self.limit)) as spool:
                 request._body = b"".join((await spool.take(request)).chunks())
             return await handler(request)
 
         return read_first if self.body_field else handler
+
+
+class ListingRoute(LimitedRoute):
+    """For a change, which lists every photo of a folder: about a million of them."""
+
+    limit = Limit(8 * JSON_BYTES, "bytes of JSON a change")
 
 
 class Spool:

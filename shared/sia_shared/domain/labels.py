@@ -72,11 +72,18 @@ def _facet_of(answer: Answer, taxonomy: Taxonomy) -> Facet | None:
 
 
 def _within(review: Review, facet: Facet, taxonomy: Taxonomy) -> Review:
-    """What the review says of one facet, with merged concepts under their present IRIs."""
+    """What the review says of one facet, with merged concepts under their present IRIs.
+
+    What it says of a deleted concept does not count, unless that comes back.
+    """
     if not review.given:
         return review
     confirmed, agreed, rejected = (
-        tuple(dict.fromkeys(taxonomy.current(i) for i in said if taxonomy.facet_of(i) == facet))
+        tuple(
+            iri
+            for iri in dict.fromkeys(map(taxonomy.current, said))
+            if taxonomy.facet_of(iri) == facet and not taxonomy.concepts[iri].deleted
+        )
         for said in (review.confirmed, review.agreed, review.rejected)
     )
     return Review(confirmed, agreed, rejected, review.revision)

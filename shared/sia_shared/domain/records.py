@@ -1,6 +1,7 @@
 """Annotations and examples as they are stored: compact, with concepts as bare IRIs."""
 
 import hashlib
+import unicodedata
 
 import msgspec
 from msgspec import Struct
@@ -121,7 +122,10 @@ class Record(Struct, frozen=True, omit_defaults=True):
 
 
 class StoredExample(Struct, frozen=True, omit_defaults=True):
-    """An uploaded example has a `folder`; one that feedback made has a `concept`."""
+    """An uploaded example has a `folder`; one that feedback made has only a `concept`.
+
+    An uploaded one has a `concept` too once a person has moved it there.
+    """
 
     id: str
     file: str
@@ -130,15 +134,26 @@ class StoredExample(Struct, frozen=True, omit_defaults=True):
     concept: str | None = None
     negative: bool = False
     added: float = 0
+    source: str | None = None
+    """The folder or table that it was learned from."""
+    listed: Folder | None = None
+    """The folder that it has there, if that was taken to mean another."""
 
     @property
     def blobs(self) -> list[str]:
         return [self.image.blob] if self.image else []
 
     def concept_in(self, taxonomy: Taxonomy) -> str | None:
-        if self.folder is not None:
-            return taxonomy.concept_of(self.folder)
-        return taxonomy.current(self.concept) if self.concept in taxonomy.concepts else None
+        if self.concept in taxonomy.concepts:
+            return taxonomy.current(self.concept)
+        return None if self.folder is None else taxonomy.concept_of(self.folder)
+
+
+def example_id(folder: Folder, file: str, image: Image) -> str:
+    """The id that an uploaded example gets. It keeps that when it moves."""
+    spelling = [unicodedata.normalize("NFC", name) for name in (*folder, file)]
+    content = image.original.sha256 if image.original else image.blob
+    return identify(spelling, content, image.page, image.box)
 
 
 def annotation_id(collection: str, owner: str, file: str, image: Image) -> str:

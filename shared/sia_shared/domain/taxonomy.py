@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Literal
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -16,6 +17,9 @@ from sia_shared.errors import BadInput
 
 Folder = tuple[str, ...]
 """The folder names above an example, outermost first."""
+
+Edited = Literal["name", "parent", "kept", "gone"]
+"""A concept's name, its parent, that it stays without a folder, or that it is merged or deleted."""
 
 COLLECTIONS = "urn:sia:collection:"
 """How the IRI of a root begins if SIA made it up, for concepts that have no one top."""
@@ -40,6 +44,13 @@ class Concept(Struct, frozen=True, kw_only=True, omit_defaults=True):
     replaced_by: str | None = None
     by_hand: bool = False
     """Named by a person: it outlasts changes to the vocabulary and the folders."""
+    edited: tuple[Edited, ...] = ()
+    """What a person has decided about it, which every later build keeps to."""
+
+    @property
+    def deleted(self) -> bool:
+        """Whether a person has removed it, without merging it into another."""
+        return "gone" in self.edited and not self.replaced_by
 
 
 class Facet(Struct, frozen=True, omit_defaults=True):
@@ -208,7 +219,7 @@ class Taxonomy(Struct, frozen=True, dict=True, omit_defaults=True):
     @cached_property
     def _by_folder(self) -> dict[Folder, str]:
         concepts = self.concepts.values()
-        return {_composed(folder): each.iri for each in concepts for folder in each.folders}
+        return {_composed(f): self.current(each.iri) for each in concepts for f in each.folders}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -200,6 +200,12 @@ class Annotations:
         own = sa.select(images.c.id).where(images.c.number.between(*collection.numbers))
         return [id for [id] in self._database.rows(own.order_by(images.c.number).limit(most))]
 
+    def sample(self, collection: StoredCollection, most: int) -> list[str]:
+        """The ids of annotations chosen as if at random, since ids are hashes."""
+        own = sa.select(images.c.id).where(images.c.number.between(*collection.numbers))
+        with self._database.searching():
+            return [id for [id] in self._database.rows(own.order_by(images.c.id).limit(most))]
+
     def vectors_after(
         self, collection: StoredCollection, serial: int, most: int
     ) -> list[tuple[int, bytes]]:

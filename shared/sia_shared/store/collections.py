@@ -29,7 +29,8 @@ SERIAL_BITS = 40
 """A collection's serial numbers start with its id, so that its rows lie together, in order."""
 TAXONOMIES_KEPT = 16
 
-Standing = Literal["live", "being imported", "being deleted"]
+Standing = Literal["live", "being made", "being imported", "being deleted"]
+"""Users see only a live collection. One that is being made has had photos sent, but no change."""
 Document = Literal["vocabulary", "taxonomy", "learned"]
 
 
@@ -108,7 +109,7 @@ class Collections:
         self._reading = threading.Lock()
 
     def all(self, *, hidden: bool = False) -> list[StoredCollection]:
-        """By name. With `hidden`, also those being imported or deleted."""
+        """By name. With `hidden`, also those that are not live."""
         every = sorted(self._read(_ALL), key=lambda each: each.name)
         return [each for each in every if hidden or each.state == "live"]
 
@@ -174,9 +175,12 @@ class Collections:
         return data
 
     def put_document(
-        self, transaction: Transaction, locked: StoredCollection, kind: Document, data: bytes
+        self, transaction: Transaction, locked: StoredCollection, kind: Document, data: bytes | None
     ) -> None:
+        """Replace a document, or with None remove it."""
         transaction.run(documents.delete().filter_by(collection=locked.id, kind=kind))
+        if data is None:
+            return
         transaction.insert(documents, [{"collection": locked.id, "kind": kind, "data": data}])
         if kind == "taxonomy":
             self.update(transaction, locked, taxonomy=hashlib.sha256(data).hexdigest())
@@ -205,7 +209,16 @@ class Collections:
         stop_using(transaction, [locked.snapshot])
         for table in (documents, schema.audits, schema.changes, schema.days, schema.withdrawn):
             transaction.run(table.delete().filter_by(collection=locked.id))
+        transaction.run(schema.history.delete().filter_by(collection=locked.id))
         transaction.run(collections.delete().filter_by(id=locked.id))
+
+    def remove_if_unmade(self, transaction: Transaction, id: int, job: str = "") -> None:
+        """Remove a collection that is being made, unless it has photos, or jobs besides this."""
+        jobs = schema.jobs.c
+        busy = sa.exists().where(jobs.ended.is_(None), jobs.collection_id == id, jobs.id != job)
+        sent = sa.exists().where(schema.examples.c.collection == id)
+        if any(locked.state == "being made" for locked in transaction.run(_LOCKED, id=id)):
+            transaction.run(collections.delete().where(collections.c.id == id, ~busy, ~sent))
 
     def _read(self, statement: sa.Executable, **values: Any) -> list[StoredCollection]:
         rows = self._database.rows(statement, **values)
@@ -213,6 +226,7 @@ class Collections:
 
 
 def _standing(found: list[StoredCollection], state: Standing) -> StoredCollection:
-    if not found or found[0].state != state:
+    """Jobs work on a collection that is being made as on a live one."""
+    if not found or (found[0].state != state and (found[0].state, state) != ("being made", "live")):
         raise NotFound("the collection has been deleted")
     return found[0]

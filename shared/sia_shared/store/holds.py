@@ -77,6 +77,11 @@ class Holds:
         rows = [{"holder": holder, "blob": blob, "until": until} for holder, blob in pairs]
         transaction.run_each(_HOLD, rows)
 
+    def held_by(self, holder: str) -> str | None:
+        """The one blob that a holder holds."""
+        blob: str | None = self._database.value(sa.select(holds.c.blob).filter_by(holder=holder))
+        return blob
+
     def release(self, transaction: Transaction, holders: Collection[str]) -> None:
         stop_using(transaction, (blob for [blob] in transaction.run(_RELEASE, values=holders)))
 

@@ -19,6 +19,7 @@ from sia_shared.store.database import Database, Transaction
 from sia_shared.store.examples import Examples
 from sia_shared.store.feed import Feed
 from sia_shared.store.freshness import Backlog
+from sia_shared.store.history import History
 from sia_shared.store.holds import Holds
 from sia_shared.store.jobs import Jobs
 from sia_shared.store.keys import Keys
@@ -45,6 +46,7 @@ class Store:
         self.keys = Keys(database)
         self.collections = Collections(database)
         self.examples = Examples(database, self.collections)
+        self.history = History(database, self.examples)
         self.annotations = Annotations(database, self.collections)
         self.tallies = Tallies(database)
         self.photos = Photos(database)

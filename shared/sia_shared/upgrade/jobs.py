@@ -37,7 +37,6 @@ RENAMED: dict[str, type[messages.Message]] = {
     "Export": messages.ExportCollection,
     "FindDescribed": messages.FindDescribed,
     "Fit": messages.FitCollection,
-    "Forget": messages.ForgetExamples,
     "Import": messages.ImportCollection,
     "MatchDescriptions": messages.SearchByDescription,
     "Measure": messages.DescribeImage,
@@ -168,6 +167,8 @@ def _resumed(store: Store, transaction: Transaction, job: StoredJob, work: bytes
     fields = msgspec.msgpack.decode(work)
     if fields["type"] == "Prepare":  # whatever needed the model will ask for it again
         return _resumed(store, transaction, job, fields["then"])
+    if fields["type"] == "Forget":
+        return _forgotten(store, transaction, job, fields.get("example"), fields.get("concept"))
     if fields["type"] in RENAMED:
         return job.doing(_message(fields))
     if fields["type"] in ("Complete", "Explain"):  # their askers have gone
@@ -182,7 +183,28 @@ def _resumed(store: Store, transaction: Transaction, job: StoredJob, work: bytes
     return job.doing(rest) if rest else job.done()
 
 
+def _forgotten(
+    store: Store, transaction: Transaction, job: StoredJob, example: str | None, concept: str | None
+) -> StoredJob:
+    """Remove the examples now, and leave the job to fit."""
+    try:
+        locked = store.collections.lock(transaction, job.collection_id)
+        ids = [example] if example else []
+        if concept:
+            taxonomy = store.collections.taxonomy(locked)
+            below = set(taxonomy.descendants(concept))
+            ids = [e.id for e in store.examples.all(locked) if e.concept_in(taxonomy) in below]
+    except SiaError as error:
+        return job.failed(error.status, str(error))
+    store.examples.remove(transaction, locked, ids)
+    return job.doing(messages.CompileTaxonomy())
+
+
 def _message(fields: dict[str, Any]) -> messages.Message:
+    if compiled := fields.get("compiled"):
+        return messages.CompileTaxonomy(fields.get("profile"), compiled["vocabulary"])
+    if fields.get("again"):
+        return messages.DescribeAgain((fields["example"]["id"],), fields["profile"], ())
     kind = RENAMED[fields.pop("type")]
     fields.pop("after", None)  # a cursor of format 1, so the pages start again
     if "search" in fields:

@@ -10,6 +10,7 @@ from sia_shared.domain.annotation import Annotation, Box, ResolvedConcept, Rival
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.wire.audit import AuditReport
+from sia_shared.wire.history import ChangeReport
 from sia_shared.wire.reports import FitReport
 from sia_shared.wire.semantics import Link, VocabularyReport
 
@@ -157,6 +158,8 @@ class Learned:
     encoding: str | None = None
     audit: AuditReport | None = None
     """How the fit does on the audited photos, if there are any."""
+    change: ChangeReport | None = None
+    """In the result of a change: what it did, or in a dry run would do."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ from sia_annotator.ontology.placement import Placement
 from sia_annotator.ontology.report import report
 from sia_annotator.vocabulary import read_vocabulary
 from sia_shared.domain.asking import asked
-from sia_shared.domain.taxonomy import Folder, Taxonomy
+from sia_shared.domain.taxonomy import Folder, Taxonomy, fold
 from sia_shared.errors import BadInput
 from sia_shared.wire.semantics import VocabularyReport
 from sia_shared.words import iris
@@ -35,12 +35,14 @@ def build(
     several: bool = False,
     corrected: Collection[str] = (),
     strict: bool = True,
+    renamed: Mapping[Folder, Folder] = {},
 ) -> tuple[Taxonomy, VocabularyReport]:
     """`folders` are all that hold examples, the most recently learned last.
 
     `overrides` maps a folder's name or path to a WordNet id or word, a concept, or "none".
     `columns` and `stored` are as for `read_vocabulary`. `facets` and `several` are the collection's
-    settings, and `corrected` and `strict` are as for `Branches`.
+    settings, and `corrected` and `strict` are as for `Branches`. `renamed` has the folders that
+    have a new name or place since `previous`.
     """
     folders = list(folders)
     every = with_parents(folders)
@@ -68,7 +70,7 @@ def build(
     taxonomy = assemble(placement.concepts, collection, strays)
     taxonomy = _with_folders(taxonomy, {f: homes[f] for f in folders if not placement.waits(f)})
     if previous:
-        taxonomy = carry_over(previous, taxonomy)
+        taxonomy = carry_over(previous, taxonomy, collection, placement.placed, renamed, corrected)
     remarks: list[str] = []
     if facets or several:
         branches = Branches(taxonomy, shares, placement.placed, previous, corrected)
@@ -88,17 +90,25 @@ def with_concept(taxonomy: Taxonomy, name: str, parent: str | None) -> tuple[Tax
     if taxonomy.concepts[above].retired:
         raise BadInput(f"{taxonomy.concepts[above].label!r} is retired, so nothing can go under it")
     live = {iri for iri, concept in taxonomy.concepts.items() if not concept.retired}
-    namesakes = [iri for iri in taxonomy.named(name) if iri in live]
+    namesakes = [
+        iri for iri in taxonomy.named(name) if iri in live and not _was(iri, name, taxonomy)
+    ]
     if there := [iri for iri in namesakes if above in taxonomy.ancestors(iri)[1:]]:
         return taxonomy, there[0] if len(there) == 1 else taxonomy.find(name)
     iri = iris.mint(name)
     # The IRI that a folder of this name would get there, so that the two are one concept.
     if above != taxonomy.root and above.startswith(iris.CONCEPTS):
         iri = f"{above}/{iris.slug(name)}"
-    while iri in live:
+    while iri in live or (iri in taxonomy.concepts and taxonomy.concepts[iri].replaced_by):
         iri += "_"
     concept = replace(iris.named_concept(iri, name), parents=(above,), by_hand=True)
     return replace(taxonomy, concepts={**taxonomy.concepts, iri: concept}), iri
+
+
+def _was(iri: str, name: str, taxonomy: Taxonomy) -> bool:
+    """Whether a person has given the concept another name than this."""
+    concept = taxonomy.concepts[iri]
+    return "name" in concept.edited and fold(concept.name) != fold(name)
 
 
 def _check_override(

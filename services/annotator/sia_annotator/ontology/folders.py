@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from sia_shared.domain.taxonomy import Folder, Taxonomy, local_name
+from sia_shared.domain.taxonomy import Folder, Taxonomy, fold, local_name
 from sia_shared.words import iris, senses, wordnet
 from sia_shared.words.senses import Readings, Sense
 
@@ -14,6 +14,27 @@ def with_parents(folders: Iterable[Folder]) -> list[Folder]:
     """The folders and all that hold them, outermost first."""
     every = {folder[:depth] for folder in folders for depth in range(1, len(folder) + 1)}
     return sorted(every, key=lambda folder: (len(folder), folder))
+
+
+def renamed_to(folder: Folder, renamed: Mapping[Folder, Folder]) -> Folder:
+    """Where a folder is after it, or one that holds it, was renamed or moved."""
+    depth = next((n for n in range(len(folder), 0, -1) if folder[:n] in renamed), 0)
+    return renamed.get(folder[:depth], ()) + folder[depth:]
+
+
+def concept_at(folder: Folder, taxonomy: Taxonomy) -> str | None:
+    """The concept that a folder stands for, even if it holds only other folders."""
+    made = made_for(folder, taxonomy)
+    return taxonomy.concept_of(folder) or (made and taxonomy.current(made))
+
+
+def made_for(folder: Folder, taxonomy: Taxonomy) -> str | None:
+    """The concept whose IRI comes from a folder's path, which may lack its facet's top folder."""
+    is_in_facet = any(
+        fold(facet.name) == fold(top) for facet in taxonomy.declared for top in folder[:1]
+    )
+    minted = (iris.mint(*path) for path in (folder, folder[1:] * is_in_facet) if path)
+    return next((iri for iri in minted if iri in taxonomy.concepts), None)
 
 
 def overridden(folders: Iterable[Folder], overrides: Mapping[str, str]) -> dict[Folder, str]:

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from sia_extractor import learned, preview
 from sia_extractor.describe import describe
-from sia_extractor.jobs import completing, heap, images, looks, subjects
+from sia_extractor.jobs import completing, examples, heap, images, looks, subjects
 from sia_extractor.jobs.detour import detour
 from sia_shared import settings
 from sia_shared.domain.descriptors import CLASSIC, PROFILES
 from sia_shared.domain.records import Image, Part
-from sia_shared.domain.vectors import covers, pack, unpack
+from sia_shared.domain.vectors import pack
 from sia_shared.queue.step import Done, Handlers, Outcome, Step
 from sia_shared.wire import messages
 
@@ -35,7 +35,9 @@ def load() -> Handlers:
         messages.CompleteExamples: completing.complete_examples,
         messages.TakeSecondLook: completing.take_second_look,
         messages.DrawRegion: draw,
-        messages.DescribeExample: describe_example,
+        messages.DescribeExample: examples.describe_example,
+        messages.DescribePhoto: examples.describe_photo,
+        messages.DescribeAgain: examples.describe_again,
         messages.DescribeImage: describe_image,
         messages.DescribeQuery: describe_query,
         messages.MakePreview: make_preview,
@@ -71,36 +73,6 @@ def draw(message: messages.DrawRegion, step: Step) -> Outcome:
     part, mask = subjects.refine(frame, message.drawing, names)
     drawn = replace(part, drawn=True, mask=step.keep(mask))
     return messages.RankDraft(replace(record, regions=(drawn, *record.regions)), "drawing")
-
-
-def describe_example(message: messages.DescribeExample, step: Step) -> Outcome:
-    """Computes only what is missing, so that learning a folder again costs little."""
-    examples, given = step.store.examples, (message.example, *message.others)
-    found = examples.read(step.collection, [each.id for each in given])
-    stored = {
-        e.id: (e, unpack(packed)) for e, packed in examples.with_vectors(step.collection, found)
-    }
-    known, vectors = next(iter(stored.values()), (message.example, {}))
-    image, names = (
-        known.image,
-        (*PROFILES[message.profile], *message.models, *step.collection.subject),
-    )
-    lacking = [e for e in given if e.id not in stored or not covers(stored[e.id][1], names)]
-    if lacking and image and (stored or not message.again):
-        if missing := [name for name in names if name not in vectors]:
-            if first := detour(message, missing):
-                return first
-            picture, added = images.described(step, image, missing, example=True)
-            image, vectors = images.kept(step, image, picture), vectors | added
-        new = (
-            stored[e.id][0] if e.id in stored else replace(e, added=step.job.created)
-            for e in lacking
-        )
-        packed = pack(vectors)
-        if examples.get(step.locked, message.example.id) or not message.again:
-            rows = [(replace(example, image=image), packed) for example in new]
-            examples.save(step.transaction, step.locked, rows)
-    return Done({"id": message.example.id, "new": len(stored) < len(given)})
 
 
 def describe_image(message: messages.DescribeImage, step: Step) -> Outcome:

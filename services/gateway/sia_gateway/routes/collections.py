@@ -9,16 +9,16 @@ from fastapi import Response
 from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ArchiveBody
 from sia_gateway.call import JOB, Admin, Anyone, Call, Curator, Name, router
+from sia_gateway.changing import DryRun, check_settings, start_change
 from sia_gateway.routes.jobs import download
-from sia_shared import starter
-from sia_shared.domain.descriptors import DEFAULT_PROFILE, Profile, check_own
-from sia_shared.errors import BadInput, Conflict
+from sia_shared.domain.descriptors import DEFAULT_PROFILE, Profile
+from sia_shared.errors import Conflict
 from sia_shared.store.collections import StoredCollection, fits
 from sia_shared.store.database import Transaction
 from sia_shared.store.jobs import StoredJob, new_job
 from sia_shared.wire import messages
-from sia_shared.wire.api import Collection, CollectionSettings, ConceptDetail, Node, Text
-from sia_shared.wire.reports import Tuning
+from sia_shared.wire.api import Collection, CollectionSettings, ConceptDetail, Job, Node, Text
+from sia_shared.wire.changes import Change
 from sia_shared.words import concept_space
 
 routes = router("collections")
@@ -35,23 +35,21 @@ def collection(call: Anyone, name: Name) -> Response:
     return views.json(views.collection(call.store, call.store.collections.get(name), call.owner))
 
 
-@routes.put("/collections/{name}", response_model=Collection)
+@routes.put("/collections/{name}", response_model=Collection | Job, responses={202: {"model": Job}})
 def configure(
-    call: Curator, name: Name, settings: CollectionSettings, profile: Profile | None = None
+    call: Curator,
+    name: Name,
+    settings: CollectionSettings,
+    profile: Profile | None = None,
+    dry_run: DryRun = False,
 ) -> Response:
-    """Replace a collection's settings, or make one. `profile` counts only for a new one."""
-    existing = call.store.collections.find(name)
-    if existing and existing.starter:
-        starter.check_descriptors(profile, settings.models)
-    if len(set(map(check_own, settings.models))) < len(settings.models):
-        raise BadInput("`models` names a model twice")
-    # Every descriptor's factor is allowed, so that settings outlast a change of profile.
-    Tuning(
-        profile="accurate",
-        precision=settings.precision,
-        factors=settings.factors,
-        models=settings.models,
-    )
+    """Replace a collection's settings, or make one. `profile` counts only for a new one.
+
+    A dry run answers with a job, whose result shows what the next fit would then change.
+    """
+    if dry_run:
+        return start_change(call, call.learned(name).name, Change(settings=vars(settings)), dry_run)
+    check_settings(call.store.collections.find(name), settings, profile)
     store, opened = call.store, open_collection(call, name, profile)
     with store.writing() as transaction:
         locked = store.collections.lock(transaction, opened.id)
@@ -136,6 +134,11 @@ def export(call: Admin, name: Name, format: Literal["archive", "owl"] = "archive
 @routes.put("/collections/{name}/archive", **JOB, openapi_extra=FILE_BODY)
 def import_archive(call: Admin, name: Name, archive: ArchiveBody) -> Response:
     """Make a new collection from an exported archive."""
+    store = call.store
+    if (unmade := store.collections.named(name)) and unmade.state == "being made":
+        with store.writing() as transaction:
+            store.examples.drop_sent(transaction, unmade)
+            store.collections.remove_if_unmade(transaction, unmade.id)
     message = messages.ImportCollection(archive.key)
     return call.start(new_job("import", message, collection=name, group=fits(name)), [archive])
 
@@ -143,10 +146,12 @@ def import_archive(call: Admin, name: Name, archive: ArchiveBody) -> Response:
 def open_collection(call: Call, name: str, profile: Profile | None = None) -> StoredCollection:
     """The collection, made now if there was none."""
     collections = call.store.collections
-    if (found := collections.named(name)) is None:
+    if (found := collections.named(name)) is None or found.state == "being made":
         with call.store.writing() as transaction:
             new = StoredCollection(name=name, profile=profile or DEFAULT_PROFILE)
-            found = collections.create(transaction, new)
+            if (found := collections.create(transaction, new)).state == "being made":
+                collections.update(transaction, found, state="live", profile=new.profile)
+                found = replace(found, state="live", profile=new.profile)
     if found.state != "live":
         raise Conflict(f"{name} is still {found.state}")
     return found

@@ -1,6 +1,5 @@
 """Teaching a collection: examples, a vocabulary, the fit, and how well it went."""
 
-import unicodedata
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,18 +8,20 @@ from fastapi import Body, Query, Response
 from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ImagesBody, OntologyBody
 from sia_gateway.call import JOB, Call, Curator, Id, Name, router
+from sia_gateway.changing import DryRun, check_folders, start_change
 from sia_gateway.routes.annotating import UPLOAD, lane_of, upload
 from sia_gateway.routes.annotations import Size, preview_of
 from sia_gateway.routes.collections import open_collection
 from sia_shared import starter
 from sia_shared.domain.descriptors import Profile
-from sia_shared.domain.records import Image, StoredExample, identify
+from sia_shared.domain.records import Image, StoredExample, example_id
 from sia_shared.domain.taxonomy import Folder
-from sia_shared.errors import BadInput, NotFound
-from sia_shared.store.collections import StoredCollection, fits, uploads
+from sia_shared.errors import NotFound
+from sia_shared.store.collections import StoredCollection, uploads
 from sia_shared.store.jobs import new_job
 from sia_shared.wire import messages
 from sia_shared.wire.api import Example, Item, Lane, Learned, Text, Trial
+from sia_shared.wire.changes import Change, Edit
 
 routes = router("learning")
 
@@ -58,14 +59,14 @@ def add_examples(
 
 
 @routes.post("/collections/{name}/fit", **JOB)
-def fit(call: Curator, name: Name, profile: Profile | None = None) -> Response:
+def fit(
+    call: Curator, name: Name, profile: Profile | None = None, dry_run: DryRun = False
+) -> Response:
     """Learn from every example accepted so far. The job's result is what the fit found.
 
     With another `profile`, the kept images are described again, and then it switches at once.
     """
-    collection = call.store.collections.get(name)
-    message = messages.CompileTaxonomy(_allowed(collection, profile))
-    return call.start(new_job("fit", message, collection, group=fits(name)))
+    return start_change(call, name, Change(profile=profile), dry_run)
 
 
 @routes.get("/collections/{name}/fit", response_model=Learned)
@@ -78,11 +79,13 @@ def learned(call: Curator, name: Name) -> Response:
 
 
 @routes.put("/collections/{name}/ontology", **JOB, openapi_extra=FILE_BODY)
-def load_ontology(call: Curator, name: Name, ontology: OntologyBody) -> Response:
+def load_ontology(
+    call: Curator, name: Name, ontology: OntologyBody, dry_run: DryRun = False
+) -> Response:
     """Load a vocabulary (see docs/vocabularies.md), then fit. Makes the collection if need be."""
-    message = messages.CompileTaxonomy(vocabulary=ontology.key)
-    job = new_job("fit", message, open_collection(call, name), group=fits(name))
-    return call.start(job, [ontology])
+    if not dry_run:
+        open_collection(call, name)
+    return start_change(call, name, Change(vocabulary=ontology.key), dry_run, contents=[ontology])
 
 
 @routes.get("/collections/{name}/examples", response_model=list[Example])
@@ -121,15 +124,21 @@ def example_preview(call: Curator, name: Name, id: Id, size: Size = "thumbnail")
 
 
 @routes.delete("/collections/{name}/examples/{id}", **JOB)
-def forget_example(call: Curator, name: Name, id: Id) -> Response:
+def forget_example(call: Curator, name: Name, id: Id, dry_run: DryRun = False) -> Response:
     """Remove an example, then fit."""
-    return _forget(call, name, messages.ForgetExamples(example=_stored(call, name, id).id))
+    if earlier := call.repeated():
+        return call.answer(earlier, several=False)
+    edit = Edit(action="forget", examples=(_stored(call, name, id).id,))
+    return start_change(call, name, Change(edits=(edit,)), dry_run)
 
 
 @routes.delete("/collections/{name}/concepts", **JOB)
-def forget_concept(call: Curator, name: Name, concept: Text) -> Response:
+def forget_concept(call: Curator, name: Name, concept: Text, dry_run: DryRun = False) -> Response:
     """Remove every example of a concept and its descendants, then fit."""
-    return _forget(call, name, messages.ForgetExamples(concept=call.taxonomy(name).find(concept)))
+    call.taxonomy(name).find(concept)
+    return start_change(
+        call, name, Change(edits=(Edit(action="forget", concept=concept),)), dry_run
+    )
 
 
 @routes.post("/collections/{name}/evaluations", **JOB)
@@ -148,11 +157,9 @@ def evaluate(
 
 
 def _example(item: Item, folder: Folder, blob: str) -> StoredExample:
-    if not 0 < len(folder) <= 64:
-        raise BadInput(f"{item.file!r} must be in a folder that names its concept, as in cat/1.jpg")
-    spelling = [unicodedata.normalize("NFC", name) for name in (*folder, item.file)]
-    id = identify(spelling, blob, item.page, item.box)
-    return StoredExample(id, item.file, Image(blob, item.page, item.box), folder)
+    check_folders(item)
+    image = Image(blob, item.page, item.box)
+    return StoredExample(example_id(folder, item.file, image), item.file, image, folder)
 
 
 def _allowed(collection: StoredCollection, profile: Profile | None) -> Profile | None:
@@ -165,8 +172,3 @@ def _stored(call: Call, name: str, id: str) -> StoredExample:
     if example := call.store.examples.get(call.store.collections.get(name), id):
         return example
     raise NotFound(f"{name} has no example {id}")
-
-
-def _forget(call: Call, name: str, message: messages.ForgetExamples) -> Response:
-    collection = call.store.collections.get(name)
-    return call.start(new_job("forget", message, collection, group=fits(name)))

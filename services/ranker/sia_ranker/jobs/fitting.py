@@ -1,5 +1,6 @@
-"""Fits a collection and publishes the snapshot, with its taxonomy, as one new revision."""
+"""Fits a collection, or what a planned change leaves of it, and then shows or publishes that."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace as amend
 from functools import partial
@@ -15,40 +16,46 @@ from sia_ranker.facets.model import CollectionModel
 from sia_ranker.jobs import auditing
 from sia_ranker.jobs.models import placed, snapshot
 from sia_ranker.jobs.naming import Wanted, encode_meanwhile
-from sia_shared.domain.descriptors import NAMING, plain_name
+from sia_ranker.jobs.previewing import compared, preview
+from sia_ranker.jobs.publishing import Publication, discard
+from sia_shared.domain.descriptors import NAMING, Profile, plain_name
 from sia_shared.domain.records import StoredExample
-from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import covers
 from sia_shared.errors import Conflict, from_status
 from sia_shared.queue.step import Done, Later, Outcome, Step
 from sia_shared.settings import DAY
-from sia_shared.store.collections import Document, StoredCollection
+from sia_shared.store.collections import StoredCollection
 from sia_shared.store.jobs import new_job
 from sia_shared.wire import messages
-from sia_shared.wire.api import Learned
+from sia_shared.wire.api import CollectionSettings, Learned
+from sia_shared.wire.plans import Plan
 from sia_shared.wire.reports import Tuning
 
 
 def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
-    collection, store, compiled = step.collection, step.store, message.compiled
+    collection, store, planned = step.collection, step.store, message.planned
     if (message.awaiting or message.completing) and not _described(step, message):
         return Later(message, 1)
-    if compiled and compiled.replaces != collection.taxonomy:
-        return messages.CompileTaxonomy(message.profile, compiled.vocabulary)
+    plan = msgspec.json.decode(store.read(planned.plan), type=Plan) if planned else None
+    if planned and plan and plan.basis != store.history.basis(collection):
+        return planned.asked
     changes = store.examples.changed(collection)
     last = snapshot(store, collection.snapshot) if collection.snapshot else None
     if message.background and (last or not collection.snapshot) and not changes:
         return Done()
-    if message.models is None and _must_find_models(message, collection):
-        return messages.FindOwnModels(collection.settings.models, message)
+    chosen = plan.state if plan else collection
+    if message.models is None and _must_find_models(chosen.settings.models, message, collection):
+        return messages.FindOwnModels(chosen.settings.models, message)
 
-    built = compiled and store.read(compiled.taxonomy)
-    taxonomy = msgspec.json.decode(built, type=Taxonomy) if built else step.taxonomy
-    tuning = _tuning(message, collection, taxonomy)
+    models = collection.models if message.models is None else message.models
+    taxonomy = plan.state.taxonomy if plan else step.taxonomy
+    subject = not collection.starter and any(not each.several for each in taxonomy.declared)
+    tuning = _tuning(chosen.profile, chosen.settings, models, subject)
     wanted = Wanted.of(taxonomy, store) if NAMING in tuning.audible else Wanted()
     if encoding := wanted.first(message, collection.name):
         return encoding
-    examples = list(placed(step, store.examples.all(collection), taxonomy))
+    stored = store.examples.all(collection)
+    examples = list(placed(step, plan.applied_to(stored) if plan else stored, taxonomy))
     if stale := [each for each, e in examples if not covers(e.vectors, tuning.descriptors)]:
         return replace(message, awaiting=_describe_again(step, stale, tuning))
     sample, lacking = auditing.read_sample(step, taxonomy, tuning.descriptors)
@@ -63,63 +70,70 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     if sample:
         again = partial(fit, earlier=model)
         model, audit = audited(model, taught, again, sample, taxonomy, tuning.precision)
-    blob, reports = step.keep(_saved(model)) if model.facets else None, model.reports(taxonomy)
-    documents: dict[Document, bytes | None] = {
-        "taxonomy": built or None,
-        "vocabulary": store.read(compiled.vocabulary) if compiled and compiled.vocabulary else None,
-    }
-    earlier = store.collections.learned(collection)
-    transaction, locked = step.transaction, step.locked
-    if (locked.fitted, locked.taxonomy) != (collection.fitted, collection.taxonomy):
-        return message  # someone else has published first
+    earlier, reports = store.collections.learned(collection), model.reports(taxonomy)
     learned = Learned(
-        vocabulary=compiled.report if compiled else earlier.vocabulary,
+        vocabulary=plan.state.report if plan else earlier.vocabulary,
         fit=reports[taxonomy.facets[0].name],
         facets=reports,
         audit=audit,
-        encoding=encode_meanwhile(step, wanted, earlier.encoding),
     )
-    documents["learned"] = msgspec.json.encode(learned)
-    for kind, data in documents.items():
-        if data is not None:
-            store.collections.put_document(transaction, locked, kind, data)
-    chosen = {"profile": tuning.profile, "models": tuning.models}
-    store.collections.update(transaction, locked, snapshot=blob, fitted=transaction.now, **chosen)
-    store.collections.revise(transaction, locked)
+    if planned and plan and planned.asked.dry_run:
+        shown = preview(step, plan, model, compared(plan.change, earlier, learned))
+        discard(plan, step)
+        return Done(amend(learned, change=shown))
+
+    blob = step.keep(_saved(model)) if model.facets else None
+    publication = Publication(plan, step) if plan else None
+    transaction, locked = step.transaction, step.locked
+    if (locked.fitted, locked.taxonomy) != (collection.fitted, collection.taxonomy):
+        return message  # someone else has published first
+    if planned and publication and publication.is_overtaken():
+        return planned.asked
+    learned = amend(learned, encoding=encode_meanwhile(step, wanted, earlier.encoding))
+    store.collections.put_document(transaction, locked, "learned", msgspec.json.encode(learned))
+    fitted = {"profile": tuning.profile, "models": tuning.models, "fitted": transaction.now}
+    store.collections.update(transaction, locked, snapshot=blob, **fitted)
     store.examples.settle(transaction, locked, max(changes.values(), default=0))
-    return Done(learned)
+    # Learning the same again is no reason to answer every stored annotation again.
+    is_idle = publication and publication.is_idle and blob == locked.snapshot and not changes
+    revision = locked.revision if is_idle else store.collections.revise(transaction, locked)
+    change = publication.write(revision, earlier, learned) if publication else None
+    return Done(amend(learned, change=change))
 
 
-def _must_find_models(message: messages.FitCollection, collection: StoredCollection) -> bool:
+def _must_find_models(
+    named: tuple[str, ...], message: messages.FitCollection, collection: StoredCollection
+) -> bool:
     """Whether to look at the operator's models anew. A refit keeps the versions that it has."""
-    named = collection.settings.models
-    return named != tuple(map(plain_name, collection.models)) or bool(named and message.compiled)
+    return named != tuple(map(plain_name, collection.models)) or bool(named and message.planned)
 
 
 def _tuning(
-    message: messages.FitCollection, collection: StoredCollection, taxonomy: Taxonomy
+    profile: Profile, settings: CollectionSettings, models: tuple[str, ...], subject: bool
 ) -> Tuning:
-    """The collection's settings, less the factors of descriptors that this fit does not use."""
-    settings = collection.settings
-    tuning = Tuning(
-        profile=message.profile or collection.profile,
-        precision=settings.precision,
-        models=collection.models if message.models is None else message.models,
-        subject=not collection.starter and any(not each.several for each in taxonomy.declared),
-    )
+    """The settings, less the factors of descriptors that this fit does not use."""
+    tuning = Tuning(profile=profile, precision=settings.precision, models=models, subject=subject)
     used = set(map(plain_name, tuning.descriptors))
     return amend(tuning, factors={name: f for name, f in settings.factors.items() if name in used})
 
 
 def _describe_again(step: Step, stale: Sequence[StoredExample], tuning: Tuning) -> tuple[str, ...]:
-    """Open a job for each example that lacks some of the fit's vectors, and give their ids."""
+    """Open a job for each photo that lacks some of the fit's vectors, and give their ids."""
     if any(example.image is None for example in stale):
         raise Conflict(f"the starter's vectors lack what the {tuning.profile} profile needs")
-    message = partial(messages.DescribeExample, profile=tuning.profile, models=tuning.extras)
+    alike = defaultdict(list)
+    for each in stale:
+        alike[each.image, each.folder is None and each.id].append(each)
     options = {"lane": "bulk", "group": step.job.id, "keep": DAY}
     jobs = [
-        new_job("example", message(each, again=True), step.collection, file=each.file, **options)
-        for each in stale
+        new_job(
+            "example",
+            messages.DescribeAgain(tuple(e.id for e in own), tuning.profile, tuning.extras),
+            step.collection,
+            file=own[0].file,
+            **options,
+        )
+        for own in alike.values()
     ]
     return tuple(job.id for job in step.store.jobs.open(step.transaction, jobs))
 

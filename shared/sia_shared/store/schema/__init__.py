@@ -23,6 +23,7 @@ from sia_shared.store.schema.of_collections import (
     collections,
     documents,
     examples,
+    history,
     withdrawn,
 )
 from sia_shared.store.schema.of_installation import (
@@ -48,6 +49,7 @@ __all__ = [
     "documents",
     "examples",
     "facts",
+    "history",
     "holds",
     "images",
     "jobs",

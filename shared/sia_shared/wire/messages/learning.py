@@ -6,19 +6,35 @@ from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.records import Image, StoredExample
 from sia_shared.wire.api import NewConcept, Progress, Trial
 from sia_shared.wire.messages.base import Message
-from sia_shared.wire.semantics import VocabularyReport
 
 
 class DescribeExample(Message, frozen=True):
     queue = "extract"
     example: StoredExample
     profile: Profile
-    again: bool = False
-    """Set for one that is stored already, and must stay gone if it has been removed."""
     models: tuple[str, ...] = ()
     """The descriptors that it needs beyond the profile's."""
     others: tuple[StoredExample, ...] = ()
     """The examples that the same image gives of further concepts."""
+
+
+class DescribePhoto(Message, frozen=True):
+    """Describe a photo as an example, and keep it for a change that is to come."""
+
+    queue = "extract"
+    file: str
+    image: Image
+    profile: Profile
+    models: tuple[str, ...]
+
+
+class DescribeAgain(Message, frozen=True):
+    """Add the descriptors that a fit needs to stored examples, which are all of one photo."""
+
+    queue = "extract"
+    ids: tuple[str, ...]
+    profile: Profile
+    models: tuple[str, ...]
 
 
 class CompleteExamples(Message, frozen=True):
@@ -30,17 +46,25 @@ class CompleteExamples(Message, frozen=True):
 
 
 class CompileTaxonomy(Message, frozen=True):
-    """Build the taxonomy from the vocabulary (a new one, if given) and the examples' folders."""
+    """Plan a change: the examples that it leaves, and the taxonomy that is built from them."""
 
     queue = "compile"
     profile: Profile | None = None
     vocabulary: str | None = None
+    """The blob of a new one."""
+    change: str | None = None
+    """The blob of a `Change`."""
+    dry_run: bool = False
+    keep: bool = False
+    """Whether a dry run leaves the photos that were sent, for the change itself."""
 
 
-class ForgetExamples(Message, frozen=True):
+class PlanRollback(Message, frozen=True):
+    """Plan the way back to a revision, or else to before the last change."""
+
     queue = "compile"
-    example: str | None = None
-    concept: str | None = None
+    revision: int | None = None
+    dry_run: bool = False
 
 
 class NameConcept(Message, frozen=True):
@@ -48,21 +72,18 @@ class NameConcept(Message, frozen=True):
     concept: NewConcept
 
 
-class Compiled(Struct, frozen=True):
-    """A taxonomy and a new vocabulary, as blobs, and the digest of the taxonomy they build on."""
+class Planned(Struct, frozen=True):
+    """The blob of a `Plan`, and what to do again if the collection has changed since."""
 
-    taxonomy: str
-    replaces: str | None
-    vocabulary: str | None
-    report: VocabularyReport
+    plan: str
+    asked: CompileTaxonomy | PlanRollback
 
 
 class FitCollection(Message, frozen=True):
-    """Fit the examples. `compiled` brings a new taxonomy to publish together with the result."""
+    """Fit the examples. With `planned`, fit what a change leaves, and then show or publish that."""
 
     queue = "fit"
-    profile: Profile | None = None
-    compiled: Compiled | None = None
+    planned: Planned | None = None
     background: bool = False
     """Set on a refit after feedback, which has nothing to do if another got there first."""
     awaiting: tuple[str, ...] = ()

@@ -66,9 +66,25 @@ def upgrade() -> None:
         sa.Column("blob", sa.Text),
         _column("example", sa.Text),
         _column("vectors", sa.LargeBinary),
+        sa.Column("photo", sa.Text),
+        _column("state", sa.Text),
+        sa.Column("until", sa.Double),
     )
     op.create_index("examples_by_blob", "examples", ["blob"])
+    op.create_index("examples_by_photo", "examples", ["collection", "photo"])
+    op.create_index("examples_lapsing", "examples", ["until"], **_where("until IS NOT NULL"))
     op.create_table("facts", _key("name", sa.Text), _column("value", sa.Text))
+    op.create_table(
+        "history",
+        _key("collection", sa.Integer),
+        _key("revision", Number),
+        _column("made", sa.Double),
+        sa.Column("back", Number),
+        _column("change", sa.Text),
+        _column("corrections", sa.Text),
+        _column("vocabulary", Number),
+        _column("state", sa.LargeBinary),
+    )
     op.create_table(
         "holds", _key("blob", sa.Text), _key("holder", sa.Text), _column("until", sa.Double)
     )

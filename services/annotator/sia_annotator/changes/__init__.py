@@ -1,0 +1,1 @@
+"""Works out what a change does to the examples and concepts of a collection. Stores nothing."""

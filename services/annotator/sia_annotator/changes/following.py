@@ -1,0 +1,245 @@
+"""Makes a collection's examples follow a folder or a table that is learned again."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from sia_annotator.changes.filing import Filing
+from sia_annotator.changes.sources import Place, composed, photo_of, places, steps
+from sia_annotator.ontology.folders import renamed_to
+from sia_shared.domain.asking import asked
+from sia_shared.domain.records import Image, StoredExample, example_id, identify
+from sia_shared.domain.taxonomy import Facet, Folder, Taxonomy, fold
+from sia_shared.wire.api import CollectionSettings
+from sia_shared.wire.changes import Listed
+
+MOST = 0.75
+"""A folder that is gone was renamed, or merged, if this share of its photos went the same way."""
+
+
+@dataclass
+class Followed:
+    """`examples` are all that the collection has afterwards, the `missing` among them."""
+
+    examples: list[StoredExample]
+    missing: list[StoredExample] = field(default_factory=list)
+    renamed: dict[Folder, Folder] = field(default_factory=dict)
+    joined: dict[Folder, Folder] = field(default_factory=dict)
+    adopted: dict[Folder, str] = field(default_factory=dict)
+    answered: set[str] = field(default_factory=set)
+    """The overrides that only said which folder a new one joins, and have done their work."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """All that a source holds. `images` has those of its photos that could be read, by key."""
+
+    photos: Sequence[Listed]
+    images: Mapping[str, Image]
+    source: str
+    time: float
+
+    def examples(self) -> Iterator[StoredExample]:
+        """One for each label of each photo, under the folder that it is listed in."""
+        for each in self.photos:
+            for folder in dict.fromkeys(map(composed, (each.folder, *each.others))):
+                if image := self.images.get(each.photo or ""):
+                    yield StoredExample(
+                        "", each.file, image, folder, added=self.time, source=self.source
+                    )
+
+
+def follow(
+    examples: Sequence[StoredExample],
+    listing: Listing,
+    taxonomy: Taxonomy,
+    settings: CollectionSettings,
+    *,
+    prune: bool = False,
+    has_vocabulary: bool = False,
+) -> Followed:
+    """The examples once they agree with the listing. A photo is known by its content.
+
+    Examples from other sources stay as they are, unless the listing gives their photo another
+    concept in place of theirs.
+    """
+    listed, files = list(listing.examples()), defaultdict(list)
+    for each in listed:
+        files[photo_of(each)].append(steps(each.file))
+    folders = dict.fromkeys(_folder(each) for each in listed)
+    own = _concerned(examples, listed, taxonomy, asked(settings.facets))
+    covered = places(own, files, listing.source)
+
+    filing = Filing(taxonomy, asked(settings.facets), has_vocabulary)
+    ours = [each for each in own if each.id in covered]
+    filing.remember([(covered[e.id], _folder(e)) for e in ours], ("", *steps(listing.source))[-1])
+    wrappers = {place.wrapper for place in covered.values()}
+    if len(wrappers) == 1 and (wrapper := wrappers.pop()):
+        filing.forget_wrapper(wrapper, folders)
+    answered = filing.take_answers(settings.overrides, folders)
+    filing.join(folders, {_folder(e) for e in ours if photo_of(e) in files}, settings.overrides)
+    listed = [_filed(each, filing.of(_folder(each)), _folder(each)) for each in listed]
+
+    pairs, new, left = _paired(own, listed, covered, taxonomy)
+    unread = {steps(each.file) for each in listing.photos if each.photo not in listing.images}
+    absent = [e for e in left if e.id in covered and photo_of(e) not in files]
+    absent = [each for each in absent if unread.isdisjoint(_holders(covered[each.id].file))]
+    renamed = _renamed(pairs, listed, examples, covered)
+    gone = {each.id for each in absent if prune}
+    gone |= {e.id for e in left if photo_of(e) in files and _is_overruled(e, covered, taxonomy)}
+
+    after = {each.id: _carried(each, renamed) for each in examples if each.id not in gone}
+    for each in absent if not prune else ():
+        place = covered[each.id]
+        there = replace(after[each.id], file="/".join(place.file), source=listing.source)
+        is_renamed = there.folder != each.folder
+        after[each.id] = _filed(there, _folder(there), None if is_renamed else place.folder)
+    for old, now in pairs:
+        # A person's move holds for as long as the file stays in its folder.
+        moved_to = old.concept if _folder(after[old.id]) == now.folder else None
+        if photo_of(old) != photo_of(now):
+            new.append(replace(now, concept=moved_to))
+            del after[old.id]
+        elif old.id in covered or old.source is None or _folder(old) != now.folder:
+            after[old.id] = replace(now, id=old.id, added=old.added, concept=moved_to)
+    taken = {each.id for each in examples}
+    for each in new:
+        assert each.image
+        id = example_id(_folder(each), each.file, each.image)
+        while id in taken:  # by an example that has moved on
+            id = identify(id)
+        taken.add(id)
+        after[id] = replace(each, id=id)
+    missing = [after[each.id] for each in absent if not prune]
+    return Followed([*after.values()], missing, renamed, filing.joined, filing.adopted, answered)
+
+
+def _folder(example: StoredExample) -> Folder:
+    return composed(example.folder or ())
+
+
+def _filed(example: StoredExample, folder: Folder, listed: Folder | None) -> StoredExample:
+    return replace(example, folder=folder, listed=None if listed == folder else listed)
+
+
+def _carried(example: StoredExample, renamed: Mapping[Folder, Folder]) -> StoredExample:
+    """The example under its folder's new name, which its own source does not know yet."""
+    if not (example.folder and renamed):
+        return example
+    return _filed(
+        example, renamed_to(_folder(example), renamed), example.listed or _folder(example)
+    )
+
+
+def _facet(example: StoredExample, taxonomy: Taxonomy) -> Facet | None:
+    iri = example.concept_in(taxonomy)
+    return taxonomy.facet_of(iri) if iri else None
+
+
+def _concerned(
+    examples: Iterable[StoredExample],
+    listed: Sequence[StoredExample],
+    taxonomy: Taxonomy,
+    facets: Collection[str],
+) -> list[StoredExample]:
+    """The uploaded examples of the facets that the listing gives labels of.
+
+    `facets` has the folded names of those now asked for. A label can also pass to a new one.
+    """
+    by_name = {fold(facet.name): facet for facet in taxonomy.facets}
+    spoken: set[Facet | None] = {None}
+    for folder in {_folder(each) for each in listed}:
+        if fold(folder[0]) in facets:
+            spoken.add(by_name.get(fold(folder[0])))
+        elif len(taxonomy.facets) == 1:
+            spoken.add(taxonomy.facets[0])
+        else:
+            spoken.update(map(taxonomy.facet_of, taxonomy.named(folder[-1])))
+    labels = {(photo_of(each), _folder(each)[-1]) for each in listed}
+
+    def is_concerned(example: StoredExample) -> bool:
+        facet, label = _facet(example, taxonomy), (photo_of(example), _folder(example)[-1])
+        return facet in spoken or bool(facet and fold(facet.name) not in facets and label in labels)
+
+    return [each for each in examples if each.folder and each.image and is_concerned(each)]
+
+
+def _is_overruled(example: StoredExample, covered: Mapping[str, Place], taxonomy: Taxonomy) -> bool:
+    """Whether a label goes when the listing gives its photo others."""
+    facet = _facet(example, taxonomy)
+    return example.id in covered or not (facet and facet.several)
+
+
+def _paired(
+    examples: Sequence[StoredExample],
+    listed: Sequence[StoredExample],
+    covered: Mapping[str, Place],
+    taxonomy: Taxonomy,
+) -> tuple[list[tuple[StoredExample, StoredExample]], list[StoredExample], list[StoredExample]]:
+    """The examples with what they are listed as, then what is left of the listing and of them."""
+    photos = {photo_of(each) for each in listed}
+
+    def file(each: StoredExample) -> object:
+        return covered[each.id].file if each.id in covered else steps(each.file)
+
+    def is_replaceable(each: StoredExample) -> bool:
+        return each.id in covered and photo_of(each) not in photos
+
+    def may_move(each: StoredExample) -> bool:
+        return _is_overruled(each, covered, taxonomy)
+
+    rounds: list[tuple[Callable[[StoredExample], object], Callable[[StoredExample], bool]]] = [
+        (lambda e: (photo_of(e), _folder(e), file(e)), bool),
+        (lambda e: (photo_of(e), _folder(e)), bool),
+        (lambda e: (photo_of(e), _folder(e)[-1]), may_move),
+        (lambda e: (photo_of(e), _folder(e)[0]), may_move),
+        (photo_of, may_move),
+        (lambda e: (file(e), _folder(e)), is_replaceable),
+        (file, is_replaceable),
+    ]
+    pairs, left = [], sorted(examples, key=lambda each: each.id in covered)
+    for key, takes_part in rounds:
+        waiting, unpaired = defaultdict(list), []
+        for each in filter(takes_part, left):
+            waiting[key(each)].append(each)
+        for each in listed:
+            if found := waiting.get(key(each)):
+                pairs.append((found.pop(), each))
+            else:
+                unpaired.append(each)
+        paired = {old.id for old, _ in pairs}
+        listed, left = unpaired, [each for each in left if each.id not in paired]
+    return pairs, list(listed), left
+
+
+def _renamed(
+    pairs: Iterable[tuple[StoredExample, StoredExample]],
+    listed: Iterable[StoredExample],
+    examples: Iterable[StoredExample],
+    covered: Mapping[str, Place],
+) -> dict[Folder, Folder]:
+    """The folders that are gone, each with the one that most of its photos are in now."""
+    moved, votes = Counter[Folder](), defaultdict[Folder, Counter[Folder]](Counter)
+    for was, now in ((_folder(was), _folder(now)) for was, now in pairs if was.id in covered):
+        moved.update(_holders(was))
+        votes[was][now] += 1
+        while len(was) > 1 and len(now) > 1 and was[-1] == now[-1]:
+            was, now = was[:-1], now[:-1]
+            votes[was][now] += 1
+    there = {holder for each in listed for holder in _holders(_folder(each))}
+    there |= {holder for each in examples if not each.image for holder in _holders(_folder(each))}
+    known = {holder for each in examples for holder in _holders(_folder(each))}
+    others = Counter(h for e in examples if e.id not in covered for h in _holders(_folder(e)))
+    found = {}
+    for was in votes.keys() - there:
+        [(now, count)] = votes[was].most_common(1)
+        # Other sources' examples go along with a new name, but never into another concept.
+        if count >= MOST * moved[was] and others[was] < (1 if now in known else count):
+            found[was] = now
+    return found
+
+
+def _holders(folder: Folder) -> list[Folder]:
+    return [folder[:depth] for depth in range(1, len(folder) + 1)]
