@@ -76,6 +76,7 @@ def test_a_collection_is_learned_and_measured_from_a_bucket(system, name, prefix
     assert json.loads(result.stdout)["top1"] == 1
 
     relay.requests.clear()
+    system.client.learn(name, str(prefix / "learn"))
     assert system.sia("evaluate", name, prefix / "test", *labels, "--json").stdout == result.stdout
     assert relay.paths("GET") == []
 
