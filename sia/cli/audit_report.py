@@ -25,7 +25,7 @@ def show(name: str, report: AuditReport) -> None:
         say()
         if len(report.facets) > 1:
             say(f"Facet {facet.facet}")
-        _facet(name, facet, report.drawn)
+        _facet(name, facet, report.drawn, report.photos)
 
 
 def brief(found: FacetAudit) -> str:
@@ -36,7 +36,7 @@ def brief(found: FacetAudit) -> str:
     return f"On {found.checked:,} audited photos: {rates}{tightened}{later}"
 
 
-def _facet(name: str, found: FacetAudit, drawn: int) -> None:
+def _facet(name: str, found: FacetAudit, drawn: int, photos: int) -> None:
     if found.checked < drawn:
         say(
             f"Only {found.checked:,} were checked. An empty cell does not mean `none`, and skipping"
@@ -44,8 +44,8 @@ def _facet(name: str, found: FacetAudit, drawn: int) -> None:
         )
     if not found.checked:
         return
-    rows = [_row("As answers stand", found)]
-    rows += [_row("Before tightening", found.untightened)] if found.untightened else []
+    rows = [_row("Before tightening", found.untightened)] if found.untightened else []
+    rows += [_row("As answers stand", found)]
     rows += [_row(f"  {each.label}", each) for each in found.concepts]
     table(("", "Precision", "Right", "Recall", "Found"), rows)
     say("  Precision: of the matches, those that are right. Recall: of true labels, those found.")
@@ -63,7 +63,7 @@ def _facet(name: str, found: FacetAudit, drawn: int) -> None:
     say(RESULTS[found.result].format(aim=f"{100 * found.aim:g}%"))
     if found.unaudited:
         say(f"Added since the checking, and left out: {_some(found.unaudited)}")
-    if found.unaudited or found.result in ("likely", "too few"):
+    if found.unaudited or (found.result in ("likely", "too few") and drawn < photos):
         say(f"To check more: sia audit {name} --draw {drawn}")
     say()
     say(f"For a methods section: {found.sentence}")

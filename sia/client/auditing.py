@@ -44,7 +44,7 @@ class Auditing(Base):
         job = self._http.run("POST", self._in(name, "audit", "conclusion"))
         if report := result_of(job, Learned).audit:
             return report
-        raise Conflict(f"no photo of {name}'s audit has been checked: fill in its sheet")
+        raise Conflict(f"the audit of {name} has no checked photo yet: fill in its sheet")
 
     def discard_audit(self, name: str) -> None:
         """Delete the audit with all its checks, and take back its thresholds."""

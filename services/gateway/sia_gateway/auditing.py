@@ -1,6 +1,7 @@
 """Draws an audit's photos, and stores what a person sees in them."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -17,6 +18,8 @@ from sia_shared.tables.text import listed
 from sia_shared.wire.audit import MOST_AUDITED, Audit, AuditedPhoto, Check, Question
 
 PAGE = 500
+TOLD = 5
+"""So many faults of a sheet are named at a time."""
 
 
 def draw(store: Store, collection: StoredCollection, count: int) -> Audit:
@@ -45,7 +48,7 @@ def draw(store: Store, collection: StoredCollection, count: int) -> Audit:
 
 def check(store: Store, collection: StoredCollection, checks: Sequence[Check]) -> Audit:
     """Store all the checks, or none if one cannot be understood. Returns their photos."""
-    taxonomy, faults = store.collections.taxonomy(collection), []
+    taxonomy, faults = store.collections.taxonomy(collection), defaultdict(list)
     records = store.annotations.read({each.id for each in checks})
     with store.writing() as transaction:
         locked = store.collections.lock(transaction, collection.id)
@@ -59,9 +62,11 @@ def check(store: Store, collection: StoredCollection, checks: Sequence[Check]) -
                 checked = drawn[record.photo].checked(_seen(each, taxonomy), taxonomy)
                 drawn[record.photo] = changed[record.photo] = checked
             except BadInput as error:
-                faults.append(f"{record.file}: {error}")
+                faults[str(error)].append(record.file)
         if faults:
-            raise BadInput(f"nothing was stored. {listed([f'[{e}]' for e in faults], 5)}")
+            told = [f"{listed(files, 1)}: {fault}." for fault, files in faults.items()]
+            more = [f"There are {len(told) - TOLD:,} more such faults."] * (len(told) > TOLD)
+            raise BadInput(" ".join([*told[:TOLD], *more, "Nothing was stored."]))
         store.audits.save(transaction, locked, replace(audit, photos=tuple(drawn.values())))
     return shown(store, collection, list(changed.values()))
 
