@@ -73,7 +73,7 @@ SHOP = built("Dairy/Milk", "Oat/Milk", "Fruit/Pink-Lady")[0]
         ("PINK_LADY", "Fruit/Pink-Lady"),
         ("Oat > Milk", "Oat/Milk"),
         ("dairy/milk", "Dairy/Milk"),
-        ("None", None),
+        ("None.", None),
         ("none of these", None),
     ],
 )

@@ -62,6 +62,7 @@ def test_a_sheet_is_drawn_filled_in_by_halves_and_scored(system, stripes, upload
     }
     assert [each["label"] for each in whole["concepts"]] == ["blue", "green", "red"]
     assert client.collection(stripes).examples == before.examples
+    assert client.collection(stripes).revision == before.revision
     assert {each.source for each in client.search("", stripes)} == {"machine"}
 
 

@@ -23,7 +23,8 @@ def concepts_meant(names: Sequence[str], facet: Facet, taxonomy: Taxonomy) -> li
 
 def _concept(name: str, branch: Taxonomy) -> str | None:
     """None for "none of these". The root says no more than that."""
-    found = _named(name, branch)
+    if not (found := _named(name, branch)) and name.endswith("."):
+        return _concept(name.rstrip("."), branch)
     if not found and fold(name) in NONE:
         return None
     try:

@@ -95,7 +95,8 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
     store.collections.update(transaction, locked, snapshot=blob, **fitted)
     store.examples.settle(transaction, locked, max(changes.values(), default=0))
     # Learning the same again is no reason to answer every stored annotation again.
-    is_idle = publication and publication.is_idle and blob == locked.snapshot and not changes
+    is_idle = publication.is_idle if publication else not message.background
+    is_idle = is_idle and blob == locked.snapshot and not changes
     revision = locked.revision if is_idle else store.collections.revise(transaction, locked)
     change = publication.write(revision, earlier, learned) if publication else None
     return Done(amend(learned, change=change))
