@@ -1,8 +1,9 @@
 """Answers one image: the vote, the probabilities, the verdict and its explanation."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from sia_ranker.answering.chances import Chances, Outsiders, Vouched
 from sia_ranker.answering.hierarchy import Hierarchy
 from sia_ranker.answering.overrule import RULED_OUT, overruled
 from sia_ranker.answering.vote import average_retrieval_rank
-from sia_ranker.index.index import Index
+from sia_ranker.index.index import Comparison, Index
 from sia_ranker.index.metric import Metric
 from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import Array
@@ -28,21 +29,26 @@ MENTIONED = 0.05
 UNFAMILIAR = 0.3
 """An image unlike the examples is `unknown` if names leave "none of these" this likely."""
 
+Known = dict[tuple[str, bool], Comparison]
+"""One image's comparisons with one index, by descriptor and by whether subspaces take part."""
+
 
 @dataclass(frozen=True)
 class _Ballot:
     """The vote of the examples. `labels` start at the winner, and `distances` ascend.
 
     `cosine` is to the nearest prototype, and `misfit` by the winner's name, if that is trusted.
+    The explanation is worked out only for a ballot that becomes an answer.
     """
 
     labels: Array
     avr: Array
     distances: Array
+    probabilities: Array
     cosine: float
     misfit: float | None
-    neighbours: tuple[Neighbour, ...]
-    shares: dict[str, float]
+    neighbours: Callable[[], tuple[Neighbour, ...]]
+    shares: Callable[[], dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -55,14 +61,24 @@ class Judge:
     limits: Calibration
     outsiders: Outsiders | None = None
 
-    def answer(self, query: Vectors) -> tuple[Answer, float]:
-        """The answer, and the `sureness` of the vote."""
+    def answer(self, query: Vectors, known: Known | None = None) -> Answer:
+        """`known` has the comparisons that another look at this image has made already."""
         image = features(NAMING, plain(NAMING, [query]))[0] if self.outsiders else np.empty(0)
-        ballot, rejected = self._vote(query, image)
+        return self._decide(*self._vote(query, image, known or {}), image)
+
+    def sure_match(self, query: Vectors, least_sureness: float, known: Known) -> Answer | None:
+        """The answer without names, if it is a `match` this sure. Its comparisons go in `known`."""
+        ballot, rejected = self._vote(query, image := np.empty(0), known)
+        if ballot is None or float(sureness(ballot.distances)) < least_sureness:
+            return None
+        answer = self._decide(ballot, rejected, image)
+        return answer if answer.verdict == "match" else None
+
+    def _decide(self, ballot: _Ballot | None, rejected: set[str], image: Array) -> Answer:
         chances, unfamiliar = self._chances(ballot, image, rejected)
         votes = self._votes(ballot, chances)
         if not votes:
-            return UNANSWERED, -np.inf
+            return UNANSWERED
 
         by_name = votes[0].avr is None
         if ballot is None or by_name:
@@ -85,21 +101,20 @@ class Judge:
         if verdict == "unknown" and not undecided:
             # It has already said "none of these"; its candidates say which, if that is wrong.
             votes = self._votes(ballot, _among_concepts(chances))
-        answer = Answer(
+        return Answer(
             verdict,
             concept,
             round(confidence, 4),
             tuple(Vote(v.concept, round(v.probability, 4), v.avr) for v in votes[:SHOWN]),
-            ballot.neighbours if ballot else (),
-            ballot.shares if ballot and not by_name else {"name": 1.0},
+            ballot.neighbours() if ballot else (),
+            ballot.shares() if ballot and not by_name else {"name": 1.0},
             priority=priority,
             familiarity=round(familiar, 4),
             reason=reason,
             rival=rival,
         )
-        return answer, float(sureness(ballot.distances)) if ballot else -np.inf
 
-    def _vote(self, query: Vectors, image: Array) -> tuple[_Ballot | None, set[str]]:
+    def _vote(self, query: Vectors, image: Array, known: Known) -> tuple[_Ballot | None, set[str]]:
         """The ballot if there are examples, and the concepts that feedback rules out.
 
         With no examples to measure its reach by, a rejection holds for near copies alone.
@@ -107,10 +122,10 @@ class Judge:
         index, metric, labels = self.index, self.metric, self.index.examples.labels
         if not index.concepts:
             return None, set()
-        compared = {
-            name: index.compare(name, plain(name, [query]), subspaces=metric.subspaces)
-            for name in metric.weights
-        }
+        for name in metric.weights:
+            if (key := (name, metric.subspaces)) not in known:
+                known[key] = index.compare(name, plain(name, [query]), subspaces=metric.subspaces)
+        compared = {name: known[name, metric.subspaces] for name in metric.weights}
         direct, negatives = metric.to_examples(compared), metric.to_negatives(compared)[0]
         rejected = {
             index.concepts[at] for at in index.negatives.labels[negatives < self.limits.copy]
@@ -140,10 +155,11 @@ class Judge:
             order,
             tally.avr[0],
             distances,
+            self.limits.softmax.among(distances),
             1.0 if is_copy else float(metric.cosines(compared).max()),
             misfit,
-            _neighbours(index, direct[0]),
-            metric.shares(compared, order[0], objections),
+            partial(_neighbours, index, direct[0]),
+            partial(metric.shares, compared, order[0], objections),
         )
         return ballot, rejected
 
@@ -156,7 +172,7 @@ class Judge:
             nearest = float(ballot.distances[0])
             strange = limits.is_strange(ballot.cosine, nearest)
             far = 1.0 if strange else 1 - float(limits.softmax(ballot.distances).sum())
-            share = float(limits.softmax.among(ballot.distances)[0])
+            share = float(ballot.probabilities[0])
             odds = limits.odds_of_untaught(nearest)
             vouched = Vouched(ballot.labels[0], share, odds, max(far, 0), bool(self.metric.naming))
         if self.outsiders is None:
@@ -169,9 +185,10 @@ class Judge:
         """The likeliest concepts first. Among those with examples, the order is the vote's."""
         votes = []
         if ballot:
-            shares = self.limits.softmax.among(ballot.distances) * chances.taught
+            shares = ballot.probabilities * chances.taught
             shown = max(SHOWN, int((shares > 1e-5).sum()))
-            taught = zip(ballot.labels[:shown], shares.tolist(), ballot.avr.tolist(), strict=False)
+            labels = ballot.labels[:shown].tolist()
+            taught = zip(labels, shares.tolist(), ballot.avr.tolist(), strict=False)
             votes = [Vote(self.index.concepts[at], p, round(avr, 2)) for at, p, avr in taught]
         votes += [Vote(each.iri, p, None) for each, p in chances.untaught if not each.general]
         return sorted(votes, key=lambda vote: -vote.probability)

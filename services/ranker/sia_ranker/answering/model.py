@@ -8,7 +8,7 @@ from typing import Self
 from sia_ranker.answering.calibration import Calibration
 from sia_ranker.answering.chances import Outsiders
 from sia_ranker.answering.hierarchy import Hierarchy
-from sia_ranker.answering.judge import Judge, as_rival
+from sia_ranker.answering.judge import Judge, Known, as_rival
 from sia_ranker.index.examples import Example
 from sia_ranker.index.index import Index
 from sia_ranker.index.metric import Metric
@@ -31,6 +31,16 @@ class FirstLook:
     metric: Metric
     calibration: Calibration
     least_sureness: float
+
+
+@dataclass(frozen=True)
+class _Glance:
+    """What the first look made of one image."""
+
+    query: Vectors
+    judge: Judge
+    settled: Answer | None
+    known: Known
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +78,9 @@ class Model:
 
     def in_full(self, query: Vectors, taxonomy: Taxonomy) -> Answer:
         """The answer from every descriptor, whatever the first look would say."""
-        return self._judge(taxonomy).answer(query)[0]
+        judge = self._judge(taxonomy)
+        glance = self._glanced(query, judge)
+        return judge.answer(query, glance.known if glance else None)
 
     def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
         """The name without examples that fits a group of images, if one stands out."""
@@ -84,15 +96,15 @@ class Model:
         # It cannot tell a concept that has only a name from the taught one nearest to it.
         if first is None or (judge.outsiders and judge.outsiders.untaught):
             return None
-        # An image is first asked whether it leaves doubt, and then for its answer.
-        for seen, by, settled in self._last_glance:
-            if seen is query and by is judge:
-                return settled
-        glance = Judge(judge.index, judge.hierarchy, first.metric, first.calibration)
-        answer, sureness = glance.answer(query)
-        settled = answer if answer.verdict == "match" and sureness >= first.least_sureness else None
-        self._last_glance[:] = [(query, judge, settled)]
-        return settled
+        if (glance := self._glanced(query, judge)) is None:
+            look = Judge(judge.index, judge.hierarchy, first.metric, first.calibration)
+            settled = look.sure_match(query, first.least_sureness, known := Known())
+            self._last_glance[:] = [glance := _Glance(query, judge, settled, known)]
+        return glance.settled
+
+    def _glanced(self, query: Vectors, judge: Judge) -> _Glance | None:
+        """An image is first asked whether it leaves doubt, and then for its answer."""
+        return next((e for e in self._last_glance if e.query is query and e.judge is judge), None)
 
     def _judge(self, taxonomy: Taxonomy) -> Judge:
         """It knows no retired concept, and is kept for as long as the taxonomy stays the same."""
@@ -109,5 +121,5 @@ class Model:
         return []
 
     @cached_property
-    def _last_glance(self) -> list[tuple[Vectors, Judge, Answer | None]]:
+    def _last_glance(self) -> list[_Glance]:
         return []
