@@ -7,6 +7,7 @@ import io
 import pytest
 from PIL import Image
 
+import sia
 from sia_shared.errors import BadInput, Conflict
 from tests import harness, patterns
 
@@ -110,6 +111,16 @@ def test_copies_count_once_and_share_what_was_said(system, stripes):
     assert printed.stderr.splitlines()[-1] == f"2 photos, at revision {revision}"
     with pytest.raises(BadInput, match="cannot count by 'week'"):
         client.count("", stripes, by="week")
+
+    [drawn] = client.draw_audit(stripes, 9).photos
+    client.check(stripes, [sia.Check(id=drawn.id, concepts={"concept": ("green",)})])
+    table = system.sia("count", "-c", stripes, "--by", "concept").stdout
+    assert [line.split() for line in table.splitlines()] == [
+        ["Concept", "Photos", "Estimate", "Low", "High"],
+        ["blue", "1", "0", "0", "0"],
+        ["green", "0", "1", "1", "1"],
+        ["red", "1", "1", "1", "1"],
+    ]
 
     client.undo(client.annotation(first.id))
     assert client.total("source:person", stripes, wait=False) == 0

@@ -34,7 +34,7 @@ def image_row(collection: int, record: Record, facets: Sequence[Standing]) -> di
     whole = record.whole
     return {
         "collection": collection,
-        "taken": day_number(record.metadata.date or "", "0"),
+        "taken": taken_on(record),
         "created": record.created,
         "changed": record.changed or record.created,
         "photo": photo_key(record.photo),
@@ -71,6 +71,11 @@ def review_order(facets: Sequence[Standing]) -> float | None:
 
 def photo_key(photo: str) -> int:
     return int(photo[:15], 16)
+
+
+def taken_on(record: Record) -> int:
+    """The day number of the photo's date, or 0 if it has none."""
+    return day_number(record.metadata.date or "", "0")
 
 
 def folder_of(file: str) -> str:

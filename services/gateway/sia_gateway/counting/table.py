@@ -1,5 +1,6 @@
 """Counts a query's photos, and lays the groups out as rows."""
 
+from sia_gateway.counting.estimates import Correction
 from sia_gateway.counting.grouping import Grouping, Values
 from sia_shared.domain.names import told_apart
 from sia_shared.query import Query
@@ -21,19 +22,25 @@ def counted(
     }
     counts = grouping.count(cells, groups)
     counts.update({} if grouping.columns else {(): 0})
+    # The audit is of everyone's uploads, so it is for those who may see them all.
+    correction = Correction(store, collection, query, grouping) if owner is None else None
+    estimates = correction.estimates(counts) if correction and correction.audited else {}
     names = told_apart(taxonomy.concepts) if grouping.of_concepts else {}
 
     def row(group: Values) -> Count:
         concepts = {at: iri for at in grouping.of_concepts if (iri := group[at])}
         shown = (names[concepts[at]] if at in concepts else each for at, each in enumerate(group))
         own = (iri for at, iri in concepts.items() if grouping.columns[at].kind == "concept")
-        return Count(group=tuple(shown), photos=counts[group], iri=next(own, None))
+        figures = vars(estimates[group]) if group in estimates else {}
+        rounded = {name: round(figure) for name, figure in figures.items()}
+        return Count(group=tuple(shown), photos=counts[group], iri=next(own, None), **rounded)
 
     return Counts(
         revision=collection.revision,
         by=tuple(column.heading for column in grouping.columns),
-        rows=tuple(sorted(map(row, counts), key=_alphabetically)),
+        rows=tuple(sorted(map(row, {*counts, *estimates}), key=_alphabetically)),
         photos=cells.total(),
+        audited=correction.audited if correction else 0,
         behind=store.backlog.freshness(collection, owner).behind,
     )
 
