@@ -146,6 +146,14 @@ def test_a_rejection_is_stronger_evidence_than_a_missing_keyword():
     assert chance(MISSING) > 0.9 > 0.5 > chance(REJECTED)
 
 
+def test_weak_evidence_is_not_taken_for_incomplete_lists():
+    scores = np.tile([0.0, 1.0], 200)
+    rows, one = np.column_stack([np.ones(400), scores]), np.zeros(400, int)
+    said = (np.random.default_rng(0).random(400) < 0.1 + 0.2 * scores).astype(int)
+    found = Scale.fitted(Prior(np.array([-1.0, 2.0]), np.full(2, 0.2)), Cases(rows, one, said))
+    assert found.completeness > 0.99
+
+
 def test_the_scale_recovers_the_true_odds_and_completeness():
     random = np.random.default_rng(0)
     rows = np.column_stack([np.ones(20_000), random.normal(0, 2, 20_000)])

@@ -94,8 +94,11 @@ def _originals(photos: Sequence[Example], telling: Sequence[str]) -> Array:
 
 
 def _reaches(trials: Trials) -> tuple[float, float, float]:
-    """The distances of a copy, of the usual image and of the farthest."""
-    copy = float(np.clip(floor(trials.unlike, 0.02), *COPIES))
+    """The distances of a copy, of the usual image and of the farthest.
+
+    A copy gets every keyword for certain, so it must be far nearer than unlike photos come.
+    """
+    copy = float(np.clip(floor(trials.unlike, 0.02) / 2, *COPIES))
     if len(trials.nearest) < 2:
         return copy, copy, FARTHEST
     return copy, float(np.median(trials.nearest)), -limit(-trials.nearest, STRANGE)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sia_ranker.fitting.folds import spread
 from sia_ranker.names import wording
 from sia_ranker.names.table import SYNONYM, Names, fits
 from sia_ranker.names.wording import TYPE_OF, Wording, sentence
@@ -31,13 +32,16 @@ EVERYDAY = (
 BACKGROUND = "urn:sia:everyday:"
 USUAL_LENGTH = 0.4
 """How far a text usually is from that mean. All are brought to it, so that no name is louder."""
-BIAS, FIT, EXPLAINED = -2.2, 0.18, 1.15
+BIAS, FIT, EXPLAINED, SHARED = -2.0, 0.18, 0.95, 0.8
 """A concept's log odds are the bias and its name's lift, plus so much of the name's plain fit,
-less so much of the lift that another name explains."""
+less so much of the lift that another name explains, and so much of the other names' mean lift."""
+PADDING = 8
+"""That mean counts so many more names with no lift, since a few may well all be present."""
 VAGUE = 1.0
 """Taken off for a general concept: a name such as "human interest" fits every photo a little."""
-FEW_NAMES, CROWDING = 20, 0.5
-"""Among more names, more fit by chance: odds behind the best fall by this power of their number."""
+FEW_NAMES, CROWDING, RUNNERS_UP = 20, 0.3, 0.3
+"""Among more names, more fit by chance. Odds fall by the first power of their number, and by up to
+the second as well for a name that is behind the best."""
 CLOSE, HANDICAP = 0.4, 1.0
 """A rival that is so alike a name takes its lead, less the handicap, off that name's log odds."""
 
@@ -78,16 +82,17 @@ class Namer:
         named, odds = rows >= 0, np.full(len(iris), np.nan)
         rows = rows[named]
         texts = self.names.vectors[rows].astype(np.float32)
-        directions = unit(texts - self._anything[self._forms[rows]])
+        directions = self._directions(rows)
         lifts = _lifts(image, directions)
         distinct = apart[np.ix_(named, named)] * (texts @ texts.T < SYNONYM)
         leads = np.maximum(_lifts(image, self.rivals) - lifts[:, None] - HANDICAP, 0)
         outdone = (leads * (directions @ self.rivals.T > CLOSE)).max(axis=1, initial=0)
         crowd = np.log(max(len(self.names.concepts) / FEW_NAMES, 1))
-        luck = np.minimum(lifts.max(initial=0) - lifts, CROWDING * crowd)
-        against = EXPLAINED * explained(lifts, directions, distinct) + outdone + luck
+        luck = CROWDING * crowd + np.minimum(lifts.max(initial=0) - lifts, RUNNERS_UP * crowd)
+        others = (_lifts(image, self._total) - lifts) / (len(self.names.concepts) + PADDING)
+        alike = EXPLAINED * explained(lifts, directions, distinct) + SHARED * others
         prior = BIAS - VAGUE * self.names.general[rows]
-        odds[named] = prior + FIT * fits(image, texts) + lifts - against
+        odds[named] = prior + FIT * fits(image, texts) + lifts - alike - outdone - luck
         return odds
 
     @cached_property
@@ -95,6 +100,15 @@ class Namer:
         """The directions of the concepts' relatives from WordNet."""
         forms = _forms(self.names.rivals)
         return unit(self.names.rival_vectors - self._anything[forms])[~self._everyday]
+
+    def _directions(self, rows: Array) -> Array:
+        return unit(self.names.vectors[rows] - self._anything[self._forms[rows]])
+
+    @cached_property
+    def _total(self) -> Array:
+        """The sum of all the names' directions."""
+        count = len(self.names.concepts)
+        return np.asarray(count * self._directions(spread(count, BLOCK)).mean(axis=0))
 
     @cached_property
     def _forms(self) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from sia_ranker.answering.calibration import FEW
 from sia_ranker.space.distances import Array
 
 LISTED, MISSING, REJECTED = 1, 0, -1
@@ -19,6 +20,7 @@ LISTED, MISSING, REJECTED = 1, 0, -1
 COMPLETENESS = (0.3, 0.995)
 TRUST = 4.0
 """Lists are presumed complete, as firmly as if so many more keywords had been found in them."""
+SURE = 0.9
 SLIP = 1e-4
 """The chance that a keyword or a rejection is a mistake, which bounds what one can cost."""
 OWN_WAY = 0.8
@@ -58,7 +60,19 @@ class Scale:
 
     @classmethod
     def fitted(cls, prior: Prior, cases: Cases) -> Self:
-        """The likeliest scale in which no evidence counts backwards."""
+        """The likeliest scale in which no evidence counts backwards.
+
+        Only sure cases can show that lists are incomplete. Without them, weak evidence would
+        pass for strong evidence of keywords that are seldom listed.
+        """
+        scale, (_, most) = cls._likeliest(prior, cases, COMPLETENESS), COMPLETENESS
+        sure = (scale(cases.columns, cases.labels) > SURE) & (cases.said == LISTED)
+        if scale.completeness < most and sure.sum() < FEW:
+            return cls._likeliest(prior, cases, (most, most))
+        return scale
+
+    @classmethod
+    def _likeliest(cls, prior: Prior, cases: Cases, completeness: tuple[float, float]) -> Self:
         columns, labels, said = cases
         if not len(said):
             return cls(prior.weights, np.empty(0))
@@ -87,7 +101,7 @@ class Scale:
             np.append(np.zeros(width + count), 0.9),
             jac=True,
             method="L-BFGS-B",
-            bounds=[*((each, None) for each in lowest), COMPLETENESS],
+            bounds=[*((each, None) for each in lowest), completeness],
             options={"ftol": 1e-6, "maxiter": 200},
         )
         weights, offsets = prior.weights + prior.spreads * found.x[:width], found.x[width:-1]
