@@ -242,6 +242,33 @@ def test_sums_that_follow_feedback_are_those_of_the_examples_left(stages):
         assert taught.sums["vit"].concepts[label] == pytest.approx(expected, abs=0.02)
 
 
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["root", "animal", "cat", "car"]), st.integers(0, 4), st.booleans()
+        ),
+        max_size=8,
+    ),
+    st.integers(0, 8),
+)
+def test_any_few_examples_and_any_feedback_give_a_consistent_answer(said, fitted_from):
+    every = [
+        Example(str(n), word, image("cat", photo), negative=negative, photo=str(photo))
+        for n, (word, photo, negative) in enumerate([("root", 0, False), *said])
+    ]
+    model, _ = fit(every[: fitted_from + 1], KNOWN, Tuning(profile="classic"))
+    model = model.amended(every[fitted_from + 1 :], ["0"])
+    for photo, answer in enumerate(model.answer([image("cat", n) for n in range(5)], KNOWN)):
+        lineages = [KNOWN.ancestors(vote.concept) for vote in answer.present]
+        implied = {iri for lineage in lineages for iri in lineage}
+        rejected = {word for word, at, negative in said if at == photo and negative}
+        own = {word for word, at, negative in said if at == photo and not negative} - {"root"}
+        assert not rejected & implied
+        assert {word for word in own if rejected.isdisjoint(KNOWN.ancestors(word))} <= implied
+        assert not {e[0] for e in lineages} & {iri for each in lineages for iri in each[1:]}
+
+
 def test_a_retired_concept_is_never_given(model):
     known = taxonomy(WORDS, PARENTS, retired=["dog"])
     (answer,) = model.answer([image("boat+dog")], known)

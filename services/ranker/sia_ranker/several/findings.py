@@ -27,7 +27,8 @@ from sia_shared.wire.reports import (
 
 WEAK, JUDGED = 0.75, 3
 """A concept is weak under this average precision, if so many held-out photos list it."""
-OVERLOOKED = 0.9
+OVERLOOKED = 0.7
+"""The probability, given its list, from which a photo is said to lack a keyword."""
 
 
 def fit_report(
@@ -77,7 +78,7 @@ def _figures(
     model: Tagger, outcome: Outcome, photos: Sequence[Example], hierarchy: Hierarchy
 ) -> SeveralReport:
     trials, given, concepts = outcome.trials, outcome.given, model.taught.concepts
-    listed, chances = trials.said == LISTED, outcome.chances
+    listed, chances, right = trials.said == LISTED, outcome.chances, outcome.right
     keywords = {
         (place, label)
         for place, labels in enumerate(trials.wanted)
@@ -92,12 +93,12 @@ def _figures(
         precisions[label] = average_precision(chances[own], listed[own], int(sizes[label]))
     weak = [at for at, each in precisions.items() if each < WEAK and sizes[at] >= JUDGED]
     complete = outcome.completeness[listed]
-    overlooked = np.flatnonzero(given & (trials.said == MISSING) & (chances >= OVERLOOKED))
+    overlooked = np.flatnonzero(given & (trials.said == MISSING) & (right >= OVERLOOKED))
     return SeveralReport(
         photos=model.taught.count,
         threshold=round(outcome.least, 4),
         precision=rate(listed[given]),
-        likely_precision=rate(outcome.right[given]),
+        likely_precision=rate(right[given]),
         recall=rate([each in hits for each in keywords]),
         mean_average_precision=rate(np.array([*precisions.values()])),
         completeness=round(float(complete.mean()), 2) if len(complete) else None,
@@ -113,9 +114,9 @@ def _figures(
             Suspect(
                 example=example_ref(photos[trials.photos[trials.places[row]]]),
                 looks_like=concepts[trials.labels[row]],
-                probability=round(float(chances[row]), 4),
+                probability=round(float(right[row]), 4),
             )
-            for row in overlooked[np.argsort(-chances[overlooked], kind="stable")[:MOST]]
+            for row in overlooked[np.argsort(-right[overlooked], kind="stable")[:MOST]]
         ),
         distrusted=len(model.rules.distrusted),
     )
