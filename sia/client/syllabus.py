@@ -128,6 +128,8 @@ class Syllabus:
 
     def _most_exact(self, labels: list[Folder]) -> list[Folder]:
         """Those that no other implies, by its path or by the collection's hierarchy."""
+        if len(labels) == 1:
+            return labels
         distinct = {tuple(map(fold, label)): label for label in labels}
         implied = {name for path in distinct for name in (*path[:-1], *self._above(path[-1]))}
         return [label for path, label in distinct.items() if path[-1] not in implied]

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from sia import outputs
+from sia import keyworded, outputs
 from sia.files import Outcome, Walk
 from sia.sources.places import place_of
 from sia_shared.errors import BadInput, Forbidden, Unavailable
@@ -62,6 +62,14 @@ def test_a_prefix_gives_what_a_folder_does_and_is_downloaded_once(system, stripe
     assert changed.annotation.concept.name == "blue" and len(relay.paths("GET")) == 1
     system.client.delete_matching(None, stripes)
     assert all(each.annotation for each in system.client.annotate_many(str(prefix), stripes))
+
+
+def test_keywords_are_read_from_objects_and_their_sidecars(prefix, tmp_path):
+    photo(tmp_path / "1.jpg", "-Subject=sky")
+    edit(photo(tmp_path / "2.NEF").with_suffix(".xmp"), "-Subject=Sky")
+    put(prefix, contents(tmp_path))
+    found = [(each.file, each.labels) for each in keyworded(str(prefix))]
+    assert found == [("1.jpg", (("Sky",),)), ("2.NEF", (("Sky",),))]
 
 
 def test_a_collection_is_learned_and_measured_from_a_bucket(system, name, prefix, relay, tmp_path):
