@@ -112,6 +112,41 @@ def test_each_facet_follows_its_own_column():
     assert not shop.learn(listing, "kinds.csv", labels=kinds, prune=True).example_counts
 
 
+FILED = {
+    f"{f}/{f[-2:]}{n}.jpg": f"{f} {n}" for f in ("Fruit/Orange", "Fruit/Kiwi", "Leek") for n in "12"
+}
+LOOSE = {file.rpartition("/")[2]: content for file, content in FILED.items()}
+KINDS = {file: content.split()[0].rpartition("/")[2] for file, content in LOOSE.items()}
+
+
+def test_a_table_of_the_same_photos_out_of_their_folders_changes_no_concept():
+    shop = Shop(FILED)
+    before = shop.counts
+    shop.learn(LOOSE, "/all.csv", labels={file: [kind] for file, kind in KINDS.items()})
+    assert shop.counts == before
+
+
+def test_a_column_takes_over_the_folders_with_their_hierarchy():
+    shop, labels = Shop(FILED), {f: [f"kind/{k}", "colour/Orange"] for f, k in KINDS.items()}
+    orange = shop.taxonomy.find("Orange")
+    shop.learn(LOOSE, "/all.csv", labels=labels, facets=("kind", "colour"))
+    assert shop.counts == {
+        **dict.fromkeys(("kind/Fruit/Orange", "kind/Fruit/Kiwi", "kind/Leek"), 2),
+        "colour/Orange": 6,
+    }
+    assert shop.path(orange) == "kind/Fruit/Orange"
+    assert not shop.learn(LOOSE, "/all.csv", labels=labels).example_counts
+    shop.learn(FILED)
+    assert sum(shop.counts.values()) == 12
+    assert [each.name for each in shop.taxonomy.facets] == ["kind", "colour"]
+
+
+def test_a_new_facet_takes_no_example_from_a_concept_of_the_same_name():
+    colours = {f: ["colour/Orange" if k == "Orange" else "colour/Green"] for f, k in KINDS.items()}
+    report = Shop(FILED).learn(LOOSE, "/all.csv", labels=colours, facets=("colour",))
+    assert report.example_counts == {"added": 6}
+
+
 def test_with_several_labels_only_a_photos_own_source_takes_one_away():
     listing = {f"{n}.jpg": str(n) for n in range(4)}
     labels = dict.fromkeys(listing, ("Cat", "Sofa"))

@@ -40,6 +40,9 @@ class Filing:
         depth = next((n for n in range(len(folder), 0, -1) if folder[:n] in self._meanings), 0)
         return self._meanings.get(folder[:depth], ()) + folder[depth:] or folder
 
+    def take(self, meanings: Mapping[Folder, Folder]) -> None:
+        self._meanings |= {label: meant for label, meant in meanings.items() if label != meant}
+
     def remember(self, pairs: Sequence[tuple[Place, Folder]], root: str) -> None:
         """Take up where examples lie and what that means. `root` is the listed folder's name."""
         for place, meant in dict.fromkeys((place.folder, meant) for place, meant in pairs):

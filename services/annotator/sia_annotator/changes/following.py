@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from sia_annotator.changes.filing import Filing
 from sia_annotator.changes.sources import Place, composed, photo_of, places, steps
+from sia_annotator.changes.takeover import taken_over
 from sia_annotator.ontology.folders import renamed_to
 from sia_shared.domain.asking import asked
 from sia_shared.domain.records import Image, StoredExample, example_id, identify
-from sia_shared.domain.taxonomy import Facet, Folder, Taxonomy, fold
+from sia_shared.domain.taxonomy import COLLECTIONS, ONLY_FACET, Facet, Folder, Taxonomy, fold
 from sia_shared.wire.api import CollectionSettings
 from sia_shared.wire.changes import Listed
 
@@ -69,10 +70,13 @@ def follow(
     for each in listed:
         files[photo_of(each)].append(steps(each.file))
     folders = dict.fromkeys(_folder(each) for each in listed)
-    own = _concerned(examples, listed, taxonomy, asked(settings.facets))
-    covered = places(own, files, listing.source)
+    inherited = taken_over(folders, taxonomy, asked(settings.facets))
+    own = _concerned(examples, listed, taxonomy, asked(settings.facets), bool(inherited))
+    by_folders = any(_folder(each) == steps(each.file)[:-1] for each in listed)
+    covered = places(own, files, listing.source, by_folders=by_folders)
 
     filing = Filing(taxonomy, asked(settings.facets), has_vocabulary)
+    filing.take(inherited)
     ours = [each for each in own if each.id in covered]
     filing.remember([(covered[e.id], _folder(e)) for e in ours], ("", *steps(listing.source))[-1])
     wrappers = {place.wrapper for place in covered.values()}
@@ -143,25 +147,32 @@ def _concerned(
     listed: Sequence[StoredExample],
     taxonomy: Taxonomy,
     facets: Collection[str],
+    is_takeover: bool,
 ) -> list[StoredExample]:
     """The uploaded examples of the facets that the listing gives labels of.
 
-    `facets` has the folded names of those now asked for. A label can also pass to a new one.
+    `facets` has the folded names of those now asked for. A label can also pass to a new one: from a
+    facet that is no longer asked for, or in a takeover from the facet `concept`.
     """
     by_name = {fold(facet.name): facet for facet in taxonomy.facets}
-    spoken: set[Facet | None] = {None}
+    spoken: set[Facet | None] = {None, by_name[ONLY_FACET]} if is_takeover else {None}
     for folder in {_folder(each) for each in listed}:
         if fold(folder[0]) in facets:
             spoken.add(by_name.get(fold(folder[0])))
         elif len(taxonomy.facets) == 1:
             spoken.add(taxonomy.facets[0])
-        else:
-            spoken.update(map(taxonomy.facet_of, taxonomy.named(folder[-1])))
+        elif len(named := set(map(taxonomy.facet_of, taxonomy.named(folder[-1])))) == 1:
+            spoken |= named
+        else:  # a plain Orange may be the fruit, and must never displace a colour
+            spoken |= {each for each in named if each and each.root.startswith(COLLECTIONS)}
     labels = {(photo_of(each), _folder(each)[-1]) for each in listed}
+    tops = {fold(_folder(each)[0]) for each in listed}.intersection(facets)
 
     def is_concerned(example: StoredExample) -> bool:
         facet, label = _facet(example, taxonomy), (photo_of(example), _folder(example)[-1])
-        return facet in spoken or bool(facet and fold(facet.name) not in facets and label in labels)
+        is_dropped = facet and fold(facet.name) not in (ONLY_FACET, *facets)
+        is_spoken = facet in spoken or fold(_folder(example)[0]) in tops
+        return is_spoken or bool(is_dropped and label in labels)
 
     return [each for each in examples if each.folder and each.image and is_concerned(each)]
 

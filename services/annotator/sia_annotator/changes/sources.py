@@ -35,15 +35,19 @@ class _Shift(NamedTuple):
         return self.gained + path[len(self.lost) :] if starts(path, self.lost) else None
 
 
-def places(examples: Iterable[StoredExample], files: Files, source: str) -> dict[str, Place]:
+def places(
+    examples: Iterable[StoredExample], files: Files, source: str, *, by_folders: bool
+) -> dict[str, Place]:
     """By id, the place of each example that the listing speaks for.
 
     That is so if its source has the listing's path, or lies inside or around it. It is also so if
     most of the source's photos are in the listing, since that is then the source under a new name.
+    Only a listing that is labelled `by_folders` speaks for the examples that were.
     """
     by_source = defaultdict(list)
     for example in examples:
-        by_source[example.source].append(example)
+        if by_folders or not _is_by_path(example):
+            by_source[example.source].append(example)
     found = {}
     for origin, own in by_source.items():
         shift = _by_path(steps(origin), steps(source)) if origin else None
@@ -56,7 +60,7 @@ def places(examples: Iterable[StoredExample], files: Files, source: str) -> dict
         for example in own:
             if shift and (file := shift.of(steps(example.file))):
                 folder = composed(example.listed or example.folder or ())
-                by_path = folder == steps(example.file)[:-1]
+                by_path = _is_by_path(example)
                 place = Place(file, file[:-1], shift.gained) if by_path else Place(file, folder)
                 found[example.id] = place
     return found
@@ -80,6 +84,11 @@ def starts(path: Steps, start: Steps) -> bool:
 
 def ends(path: Steps, end: Steps) -> bool:
     return starts(path[::-1], end[::-1])
+
+
+def _is_by_path(example: StoredExample) -> bool:
+    """Whether the example's folder is the one that its file lay in."""
+    return composed(example.listed or example.folder or ()) == steps(example.file)[:-1]
 
 
 def _by_path(earlier: Steps, now: Steps) -> _Shift | None:

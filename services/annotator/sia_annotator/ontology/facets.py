@@ -4,7 +4,7 @@ A column of labels arrives as a top folder. A facet is matched only to its own p
 vocabulary, so the colour Orange is never the fruit.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from shlex import quote
 
@@ -142,7 +142,7 @@ class Shares:
         return Taxonomy("", known.concepts, (*claimed, rest)).within(rest)
 
     def _heir(self) -> str | None:
-        free = [key for key in self.tops if key not in self.branches and not self._meaning(key)]
+        free = [key for key in self.asked if key not in self.branches and not self._meaning(key)]
         before = {fold(f.name): f for f in self._previous.declared} if self._previous else {}
         heirs = [key for key in self.asked if ONLY_FACET in (key, self._meaning(key))]
         heirs = heirs or [k for k in free if k in before and before[k].root.startswith(COLLECTIONS)]
@@ -163,15 +163,19 @@ class Shares:
         found = match_vocabulary(names, self._rest) if self._rest else {}
         taught = set(map(fold, self._taught_plainly())) if is_new else set()
         leaves = names.keys() - {folder[:-1] for folder in names}
-        met = [folder for folder in leaves if found.get(folder) or fold(folder[-1]) in taught]
-        count, total = (len({fold(folder[-1]) for folder in each}) for each in (met, leaves))
-        return count > max(1, total / 2)
+        return are_mostly_known(leaves, lambda f: bool(found.get(f)) or fold(f[-1]) in taught)
 
     def _taught_plainly(self) -> Iterator[str]:
         """The names of the folders outside every facet, now and at the last build."""
         yield from (folder[-1] for folder in self._names_in(None))
         for concept in self._previous.concepts.values() if self._previous else ():
             yield from (each[-1] for each in concept.folders if each and not self.owner(each))
+
+
+def are_mostly_known(labels: Collection[Folder], is_known: Callable[[Folder], bool]) -> bool:
+    """Whether more than half the names are known, and more than one, which may be chance."""
+    known = {fold(label[-1]) for label in labels if is_known(label)}
+    return len(known) > max(1, len({fold(label[-1]) for label in labels}) / 2)
 
 
 def branch_named(name: str, taxonomy: Taxonomy) -> str | None:
