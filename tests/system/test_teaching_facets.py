@@ -50,6 +50,15 @@ def test_copies_under_top_folders_need_facets_and_are_then_sent_once(system, nam
     assert list(labels(system, name, "blue").items()) == [("warmth", "cool"), ("hue", "blue")]
 
 
+def test_a_facet_must_name_something_unless_its_examples_may_follow(system, name, tmp_path):
+    (names := tmp_path / "names.txt").write_text("hue > red\nhue > blue\n")
+    with pytest.raises(BadInput, match=r"'heu' is no column.*nearest: hue"):
+        system.client.learn(name, ontology=names, profile="classic", settings={"facets": ["heu"]})
+    system.client.configure(name, profile="classic", facets=("hue", "warmth"))
+    report = system.client.load_ontology(name, names).vocabulary
+    assert report.facets == ("warmth has no concepts, so it is not asked",)
+
+
 def test_the_gateway_itself_refuses_several_concepts_for_a_facet_of_one(system, name, tmp_path):
     client, folder = system.client, patterns.folder(tmp_path, range(2))
     photos = [

@@ -63,10 +63,11 @@ class Teaching:
         for edit in edits:
             self._taxonomy, self._examples = edited(edit, self._taxonomy, self._examples)
 
-    def built(self, *, stored: bool = True, strict: bool = True) -> State:
+    def built(self, *, stored: bool = True, strict: bool = True, is_whole: bool = True) -> State:
         """The state afterwards. `stored` says that the vocabulary is not new.
 
-        If `strict`, facets that name nothing and photos with too many labels are refused.
+        If `strict`, facets that name nothing and photos with too many labels are refused. Unless
+        the change `is_whole`, examples may yet come that bring those facets.
         """
         previous, settings = self._taxonomy, self._settings
         if self._is_new and not self._examples and self._vocabulary is None:
@@ -93,8 +94,7 @@ class Teaching:
             facets=settings.facets,
             several=settings.several,
             corrected={iri for each in shown if (iri := each.concept_in(previous))},
-            # A vocabulary may come before the examples that bring the other facets.
-            strict=strict and stored,
+            strict=strict and is_whole,
             renamed=self._renamed,
         )
         self._taxonomy = taxonomy

@@ -132,7 +132,11 @@ def _plan_change(
     teaching.follow(Listing(change.photos, images, source, step.job.created), prune=change.prune)
     teaching.edit(change.edits)
     # Edits and imports are never refused for what was wrong before, since they may be the way out.
-    after = teaching.built(stored=not message.vocabulary, strict=step.job.kind == "fit")
+    after = teaching.built(
+        stored=not message.vocabulary,
+        strict=step.job.kind == "fit",
+        is_whole=not message.vocabulary or bool(change.photos or change.settings.get("facets")),
+    )
 
     ids = {each.id for each in after.examples}
     removed = [each for each in present.waiting if each.id not in ids]
