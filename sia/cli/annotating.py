@@ -30,7 +30,7 @@ def demo() -> None:
 def annotate(
     paths: options.Paths,
     collection: options.Collection = None,
-    format: options.Format = "table",
+    format: options.Format = None,
     output: options.Output = None,
     base: options.Base = None,
     boxes: options.Boxes = None,
@@ -47,6 +47,8 @@ def annotate(
     """Annotate photos. Run again, it goes on where it stopped."""
     from sia import outputs
     from sia.cli.inputs import Inputs
+
+    format = options.format_for(format, output)
 
     def send(client: "Client", name: str | None, photos: Iterable["Photo"]) -> Iterator["Outcome"]:
         outcomes = client.annotate_many(photos, name, regions=regions or bool(masks))

@@ -37,8 +37,12 @@ Collection = Annotated[
     typer.Option("--collection", "-c", help="By default SIA_COLLECTION, else the only one."),
 ]
 Format = Annotated[
-    Literal["table", *FORMATS],  # type: ignore[valid-type]
-    typer.Option("--format", "-f", help=f"{_PER_IMAGE} are one file an image."),
+    Literal["table", *FORMATS] | None,  # type: ignore[valid-type]
+    typer.Option(
+        "--format",
+        "-f",
+        help=f"By default the suffix of --output, or table. {_PER_IMAGE} are one file an image.",
+    ),
 ]
 Output = Annotated[
     Place | None,
@@ -87,6 +91,12 @@ def temporary() -> bool:
     current = settings.load()
     running = None if current.url else Home(current.home).running()
     return bool(running and running.temporary)
+
+
+def format_for(format: str | None, output: Place | None) -> str:
+    """The format that was asked for, else the one that the output's suffix names, else a table."""
+    suffix = output.suffix[1:].lower() if output else ""
+    return format or (suffix if suffix in FORMATS and suffix not in PER_IMAGE else "table")
 
 
 def pairs(given: list[str] | None, form: str) -> list[tuple[str, str]]:

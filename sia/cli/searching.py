@@ -60,7 +60,7 @@ def search(
     limit: Annotated[
         int | None, typer.Option(min=1, help="By default all, or 20 if they are ranked.")
     ] = None,
-    format: options.Format = "table",
+    format: options.Format = None,
     output: options.Output = None,
     base: options.Base = None,
 ) -> None:
@@ -68,6 +68,7 @@ def search(
     from sia import outputs
     from sia.files import Outcome
 
+    format = options.format_for(format, output)
     terms, by_likeness = _query(query, since), bool(image or like or unlike)
     if text is not None and (by_likeness or review):
         raise BadInput("--text goes with a query, but not with --image, --like or --review")

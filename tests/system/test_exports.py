@@ -56,7 +56,7 @@ def test_label_studio_and_excel_read_what_annotate_writes(system, stripes, tmp_p
     asked = {"format": "label-studio", "base": "https://example.org"}
     assert system.http.get(f"/v1/collections/{stripes}/annotations", params=asked).json() == [task]
 
-    system.sia(*annotate, "xlsx", "-o", tmp_path / "out.xlsx")
+    system.sia(*annotate[:-1], "-o", tmp_path / "out.xlsx")  # the suffix names the format
     [row] = in_calamine((tmp_path / "out.xlsx").read_bytes())["Annotations"]
     assert (row["file"], row["concept"]) == ("é.jpg", "red")
     labels = json.loads(system.client.labelling_config("cvat", stripes))
