@@ -129,7 +129,8 @@ class Photos:
                 every = self._grouped(matching.every(grouping=True), folders, date_unit)
             else:
                 every = Counter({Cell(id): count for id, count in matching.tallies.items()})
-            return every - self._grouped(matching.repeats(), folders, date_unit)
+            every -= self._grouped(matching.repeats(), folders, date_unit)
+        return every
 
     def matching(
         self, collection: StoredCollection, query: Query, photos: Collection[str]
@@ -160,18 +161,21 @@ class Photos:
         return [ids[number] for number in numbers]
 
     def _grouped(self, rows: sa.ColumnElement[bool], folders: bool, unit: int) -> Counter[Cell]:
-        # First in the order of the tallies' index, which needs no sort and leaves few rows.
-        order = images.c["tally", "folder", "taken"]
+        # First in the order of the tallies' index, which needs no sort and leaves fewer rows.
+        order = images.c["tally", "folder", "taken"][: 3 if unit else 1 + folders]
         first = sa.func.min(images.c.number + 0).label("first")
         fine = sa.select(*order, sa.func.count().label("images"), first).where(rows)
-        days = fine.group_by(*order).subquery().c
-        folder = days.folder if folders else days.folder * sa.literal_column("0")
-        taken = days.taken // sa.literal_column(str(unit or 10**9), sa.Integer)
-        coarse = sa.select(
-            days.tally, folder, taken, sa.func.sum(days.images), sa.func.min(days.first)
-        )
-        found = self._database.rows(coarse.group_by(days.tally, folder, taken))
-        members = {key: number for _, key, _, _, number in found if folders}
+        inner = fine.group_by(*order).subquery().c
+        # These are not constants, which PostgreSQL would take for positions in `GROUP BY`.
+        folder = taken = inner.tally * sa.literal_column("0")
+        if folders:
+            folder = inner.folder
+        if unit:
+            taken = inner.taken // sa.literal_column(str(unit), sa.Integer)
+        sums = sa.func.sum(inner.images), sa.func.min(inner.first)
+        coarse = sa.select(inner.tally, folder.label("folder"), taken.label("taken"), *sums)
+        found = self._database.rows(coarse.group_by(inner.tally, folder, taken))
+        members = {key: number for _, key, _, _, number in found} if folders else {}
         files = self._column(images.c.file, members.values())
         names = {key: folder_of(files[number]) for key, number in members.items()}
         return Counter(

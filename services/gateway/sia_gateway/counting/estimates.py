@@ -107,13 +107,13 @@ class Correction:
         grouping, taxonomy = self._grouping, self._grouping.taxonomy
         parts = [standings(part, taxonomy) for part in record.parts]
         tally = Tally.of(self._collection.id, record, parts, taxonomy)
-        cell = Cell(0, folder_of(record.file), taken_on(record))
+        place = folder_of(record.file), taken_on(record)
         shows = {taxonomy.facet_named(name): iris for name, iris in truth.items()}
         true = self._groups(
             tally, [(f, iri) for f, iris in shows.items() for iri in iris or [None]]
         )
         counted, true, strata = (
-            {grouping.placed(group, cell) for group in groups}
+            {grouping.placed(group, *place) for group in groups}
             for groups in (self._counted(tally, unaided=True), true, self._strata(tally))
         )
         for stratum in strata:

@@ -73,10 +73,12 @@ class Grouping:
         self, cells: Mapping[Cell, int], groups: Mapping[int, Iterable[Values]]
     ) -> Counter[Values]:
         """Each group's photos. `groups` has those of each tally, as `by_labels` gives them."""
-        counts = Counter[Values]()
-        for cell, photos in cells.items():
-            for group in groups[cell.tally]:
-                counts[self.placed(group, cell)] += photos
+        merged, counts = Counter[tuple[Values, str, int]](), Counter[Values]()
+        for (tally, folder, taken), photos in cells.items():
+            for group in groups[tally]:
+                merged[group, folder, taken] += photos
+        for place, photos in merged.items():
+            counts[self.placed(*place)] += photos
         return counts
 
     def shown(self, labels: Iterable[TalliedLabel]) -> list[Shown]:
@@ -103,14 +105,12 @@ class Grouping:
             found.update(product(*choices))
         return found
 
-    def placed(self, group: Values, cell: Cell) -> Values:
-        """The group with the folder and the date of a cell filled in."""
-        if not self._of_places:
-            return group
+    def placed(self, group: Values, folder: str, taken: int) -> Values:
+        """The group with a folder and a day number filled in."""
         values = list(group)
         for at, column in self._of_places:
             is_folder = column.kind == "folder"
-            values[at] = _folder(cell.folder, column) if is_folder else _date(cell.taken, column)
+            values[at] = _folder(folder, column) if is_folder else _date(taken, column)
         return tuple(values)
 
     def without_concepts(self, group: Values) -> Values:
