@@ -69,10 +69,12 @@ def search(
     from sia.files import Outcome
 
     format = options.format_for(format, output)
-    terms, by_likeness = _query(query, since), bool(image or like or unlike)
+    terms, after, by_likeness = " ".join(query or ()), _moment(since), bool(image or like or unlike)
     if text is not None and (by_likeness or review):
         raise BadInput("--text goes with a query, but not with --image, --like or --review")
     ranked, patient = text is not None or by_likeness, wait is not False
+    if ranked and after:
+        raise BadInput("with --text, --image or --like, put changed:>TIME in the query instead")
     most, revisions = limit or (20 if ranked or review else None), Counter[int]()
     order: Literal["review", "oldest"] = "review" if review else "oldest"
     with options.connect(follow=text is not None) as client:
@@ -93,11 +95,13 @@ def search(
             found = (annotation for annotation, _ in hits)
         elif review:
             size = min(most or 500, 500)
-            found = client.search(terms, collection, order=order, wait=patient, page_size=size)
+            found = client.search(
+                terms, collection, order=order, since=after, wait=patient, page_size=size
+            )
         else:
-            found = client.answers(terms, collection, wait=patient)
+            found = client.answers(terms, collection, since=after, wait=patient)
         if most and not ranked:
-            total = client.total(terms, collection, order=order, wait=False)
+            total = client.total(terms, collection, order=order, since=after, wait=False)
 
         def outcomes() -> Iterator[Outcome]:
             for each in islice(found, most):
@@ -138,14 +142,14 @@ def count(
     from sia.outputs.disk import write_stream
     from sia_shared.formats.counts import write_counts
 
-    terms, columns = _query(query, since), by or ()
+    terms, after, columns = " ".join(query or ()), _moment(since), by or ()
     if format == "table" and output:
         raise BadInput("a table is for the screen; with --output, give --format csv or json")
     with options.connect() as client:
         if wait and not client.freshness(collection).current:
             client.count(terms, collection, by=columns, wait=False)  # a mistake need not wait
             _catch_up(client, collection)
-        counts = client.count(terms, collection, by=columns, wait=wait)
+        counts = client.count(terms, collection, by=columns, since=after, wait=wait)
     if format == "json" or (not format and output and output.suffix.lower() == ".json"):
         write_stream([msgspec.json.encode(counts), b"\n"], output)
     elif format == "csv" or output:
@@ -181,15 +185,11 @@ def _catch_up(client: "Client", collection: str | None) -> int:
     return client.catch_up(collection, report)
 
 
-def _query(words: list[str] | None, since: str | None) -> str:
-    text = " ".join(words or ())
-    if since is None:
-        return text
+def _moment(text: str | None) -> datetime | None:
     try:
-        term = f"changed:>{datetime.fromisoformat(since.strip().upper()).isoformat()}"
+        return None if text is None else datetime.fromisoformat(text.strip().upper())
     except ValueError:
         raise BadInput("write --since as 2026-05-17 or 2026-05-17T09:30, in UTC") from None
-    return f"({text}) {term}" if text.strip() else term
 
 
 def _in_words(

@@ -89,7 +89,8 @@ class Photos:
     def copies(self, collection: StoredCollection, photos: Collection[str]) -> list[str]:
         """The ids of all the annotations of these photos, the oldest first."""
         keys = set(map(photo_key, photos))
-        return [id for [id] in self._database.rows(_COPIES, collection=collection.id, values=keys)]
+        rows = self._database.rows(_COPIES, collection=collection.id, values=keys) if keys else ()
+        return [id for [id] in rows]
 
     def newest(self, collection: StoredCollection, photos: Collection[str]) -> list[str]:
         """The id of the newest annotation of each of these photos that has any."""

@@ -51,7 +51,7 @@ def identify_older(
     Format 1 took no fingerprints, and of a large file it kept only a reduced copy.
     """
     known = {d.image.key: d.metadata.fingerprint for d in drafts if d.metadata.fingerprint}
-    old = store.annotations.read(store.photos.copies(locked, known), vectors=True) if known else {}
+    old = store.annotations.read(store.photos.copies(locked, known), vectors=True)
     new = [
         replace(record, metadata=amend(record.metadata, fingerprint=known[record.image.key]))
         for record in old.values()
@@ -64,8 +64,6 @@ def reconcile(
     store: Store, transaction: Transaction, locked: StoredCollection, photos: Collection[str]
 ) -> None:
     """Share what was said among copies that were stored without being known as such."""
-    if not photos:
-        return
     old, new = store.annotations.read(store.photos.copies(locked, photos), vectors=True), []
     for every in _by_photo(old.values()).values():
         said = [each for each in reversed(every) if each.template or copies.is_marked(each)]
