@@ -60,7 +60,7 @@ class Maker:
     def fill(self, store, size):
         collection = store.collections.get(NAME)
         while self.made < size:
-            page = self._page(min(PAGE, size - self.made))
+            page = self._page(min(PAGE, size - self.made), collection.revision)
             with store.writing() as transaction:
                 store.annotations.save(transaction, collection, page, {})
 
@@ -68,14 +68,14 @@ class Maker:
         order = np.argsort(-np.concatenate(self._scores), axis=0)[:50]
         return [{self._ids[at] for at in column} for column in order.T]
 
-    def _page(self, count):
+    def _page(self, count, revision):
         own, other = self._rng.integers(len(self._real), size=(2, count))
         noise = self._rng.normal(0, 0.02, (count, self._vit.shape[1]))
         blends = _unit(self._vit[own] + 0.5 * self._vit[other] + noise)
         self._scores.append(blends @ self._queries.T)
-        return [self._record(at, blend) for at, blend in zip(own, blends, strict=True)]
+        return [self._record(at, blend, revision) for at, blend in zip(own, blends, strict=True)]
 
-    def _record(self, at, vit):
+    def _record(self, at, vit, revision):
         real, number = self._real[at], self.made
         self.made += 1
         self._ids.append(identify(number))
@@ -89,7 +89,14 @@ class Maker:
             id=self._ids[-1],
             file=f"survey/{taken.year}/IMG_{number:07}.jpg",
             created=real.created + number,
-            metadata=Metadata(width=500, height=375, format="JPEG", date=taken.isoformat()),
+            revision=revision,
+            metadata=Metadata(
+                width=500,
+                height=375,
+                format="JPEG",
+                date=taken.isoformat(),
+                fingerprint=str(number),
+            ),
             whole=whole,
             template=Template(place=("shelter",)) if number % 1000 == 0 else None,
         )
@@ -148,6 +155,9 @@ def measure(where, maker, photos):
             "A page of the review queue",
             f"{median_ms(lambda q: page(q, 'review'), [''] * 5):.0f} ms",
         )
+        for by in ("concept", "month", "concept,month,folder"):
+            took = median_ms(lambda by: client.count("", NAME, by=by), [by] * 3)
+            show(f"A count by {by}", f"{took:.0f} ms")
         show("The knowledge tree", f"{median_ms(client.concepts, [NAME] * 5):.0f} ms")
 
         def correct(annotation):
@@ -157,6 +167,7 @@ def measure(where, maker, photos):
         show("`sia correct FILE`", f"{median_ms(correct, corrected):.0f} ms")
         for each in corrected:
             client.undo(client.annotation(each.id))
+        show("Catching up after that", f"{seconds(client.catch_up, NAME):.0f} s")
         time.sleep(25)  # until the slow queues' processes have rested
         for name in ("redis", "gateway", *SERVICES):
             show(f"At rest: {name}", f"{own_megabytes(system, name):.0f} MB")
