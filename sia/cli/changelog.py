@@ -1,6 +1,6 @@
 """A change to a collection, and the history of its changes, for people to read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from shlex import quote
 
 from sia.terminal import percent, say, table
@@ -21,15 +21,8 @@ def change(name: str, report: ChangeReport) -> None:
         return
     for line in (*_concepts(report), *_examples(report), *_rest(report)):
         say(line)
-    if report.changes_anything:
-        for each in report.accuracy:
-            facet = f" of {each.facet}" * (len(report.accuracy) > 1)
-            if each.before is not None or each.after is not None:
-                before, after = (
-                    "none" if e is None else percent(e) for e in (each.before, each.after)
-                )
-                measure = "Mean average precision" if each.several else "Accuracy"
-                say(f"{measure}{facet}: {before} before, {after} after")
+    for line in _figures(report) if report.changes_anything else ():
+        say(line)
     if report.answers:
         _answers(report.answers, len(report.accuracy) > 1)
     if report.dry_run:
@@ -48,16 +41,23 @@ def history(name: str, entries: Sequence[HistoryEntry]) -> None:
     if not entries:
         say(f"{name} has no history yet. It begins with the next change.")
         return
-    rows = (
-        (
-            each.revision,
-            f"{each.made.astimezone():%Y-%m-%d %H:%M}",
-            " / ".join(percent(figure.after) for figure in each.change.accuracy) or "-",
-            each.change.action + _summary(each.change),
-        )
-        for each in entries
-    )
-    table(("Revision", "When", "Accuracy", "Change"), rows)
+    columns = {
+        "Revision": [str(each.revision) for each in entries],
+        "When": [f"{each.made.astimezone():%Y-%m-%d %H:%M}" for each in entries],
+        "Accuracy": [_rates(f.after for f in each.change.accuracy) for each in entries],
+        "Audited precision": [
+            _rates(f.precision[1].estimate for f in each.change.audited) for each in entries
+        ],
+        "Change": [each.change.action + _summary(each.change) for each in entries],
+    }
+    if not any(each.change.audited for each in entries):
+        del columns["Audited precision"]
+    table([*columns], zip(*columns.values(), strict=True))
+
+
+def _rates(rates: Iterable[float | None]) -> str:
+    """One for each facet."""
+    return " / ".join(map(percent, rates)) or "-"
 
 
 def _summary(report: ChangeReport) -> str:
@@ -103,6 +103,22 @@ def _rest(report: ChangeReport) -> Iterator[str]:
         yield f"Setting {each.name}: {setting(each.before)} before, {setting(each.after)} after"
     if report.expiring:
         yield f"Would delete {_count(report.expiring, 'annotation')} for their age, for good"
+
+
+def _figures(report: ChangeReport) -> Iterator[str]:
+    def line(title: str, facet: str, *figures: float | None) -> Iterator[str]:
+        before, after = ("none" if each is None else percent(each) for each in figures)
+        if any(each is not None for each in figures):
+            of = f" ({facet})" if len(report.accuracy) > 1 else ""
+            yield f"{title}{of}: {before} before, {after} after"
+
+    for each in report.accuracy:
+        title = "Mean average precision" if each.several else "Accuracy"
+        yield from line(title, each.facet, each.before, each.after)
+    for own in report.audited:
+        for title, (was, now) in (("Precision", own.precision), ("Recall", own.recall)):
+            title += f" on {_count(own.checked, 'audited photo')}"
+            yield from line(title, own.facet, was.estimate, now.estimate)
 
 
 def _answers(found: AnswerChanges, with_facets: bool) -> None:

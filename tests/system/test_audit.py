@@ -98,6 +98,15 @@ def test_thresholds_tighten_and_outlast_teaching_and_an_archive(system, stripes,
     assert (client.learned(stripes).audit, matched(stripes)) == (None, {"red", "green", "blue"})
 
 
+def test_a_change_is_scored_on_the_audit_before_it_is_made(system, stripes, uploads):
+    before = check_all(system.client, stripes).recall
+    shown = system.client.move_examples(
+        stripes, [f"red/{n}.jpg" for n in range(5)], "blue", dry_run=True
+    )
+    [(was, now)] = [each.recall for each in shown.change.audited]
+    assert was == before and now.estimate < was.estimate
+
+
 def test_a_new_concept_is_left_out_until_checked_again(system, stripes, uploads, tmp_path):
     client = system.client
     check_all(client, stripes)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from sia_shared.domain.intervals import Estimate
+
 ConceptFate = Literal["added", "renamed", "moved", "merged", "removed"]
 ExampleFate = Literal["added", "moved", "replaced", "removed", "missing", "left out"]
 
@@ -49,6 +51,16 @@ class Accuracy:
     before: float | None
     after: float | None
     several: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audited:
+    """One facet's precision and recall on the `checked` photos of the audit: before, then after."""
+
+    facet: str
+    checked: int
+    precision: tuple[Estimate, Estimate]
+    recall: tuple[Estimate, Estimate]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +112,7 @@ class ChangeReport:
     """How many concepts lose each property, their `definition` or their `synonyms`."""
     settings: tuple[SettingChange, ...] = ()
     accuracy: tuple[Accuracy, ...] = ()
+    audited: tuple[Audited, ...] = ()
     answers: AnswerChanges | None = None
     """In a dry run only, like `expiring`."""
     expiring: int = 0

@@ -1,5 +1,6 @@
 """Repeats in a new taxonomy the edits that a person made to the one before."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -57,7 +58,7 @@ def without_gone(taxonomy: Taxonomy) -> Taxonomy:
     The children of a merged concept pass to its heir. Those of a deleted one are deleted too,
     unless they have another parent.
     """
-    concepts = dict(taxonomy.concepts)
+    concepts, taken_in = dict(taxonomy.concepts), defaultdict[str, list[str]](list)
     waiting = [
         child
         for iri, concept in concepts.items()
@@ -69,9 +70,11 @@ def without_gone(taxonomy: Taxonomy) -> Taxonomy:
             found = (new for old in concept.parents for new in _in_place_of(old, iri, concepts))
             if parents := tuple(dict.fromkeys(found)):
                 concepts[iri] = replace(concept, parents=parents)
+                for parent in parents:
+                    taken_in[parent].append(iri)
             else:
                 concepts[iri] = marked(replace(concept, retired=True), "gone")
-                waiting += [each.iri for each in concepts.values() if iri in each.parents]
+                waiting += [*taxonomy.children.get(iri, ()), *taken_in[iri]]
     return replace(taxonomy, concepts=concepts)
 
 

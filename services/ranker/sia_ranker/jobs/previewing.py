@@ -17,7 +17,8 @@ from sia_shared.query.terms import Added
 from sia_shared.queue.step import Step
 from sia_shared.settings import DAY
 from sia_shared.wire.api import CollectionSettings, Learned
-from sia_shared.wire.history import Accuracy, AnswerChange, AnswerChanges, ChangeReport
+from sia_shared.wire.audit import Figures
+from sia_shared.wire.history import Accuracy, AnswerChange, AnswerChanges, Audited, ChangeReport
 from sia_shared.wire.plans import Plan
 from sia_shared.wire.reports import FitReport
 
@@ -26,7 +27,7 @@ LISTED = 100
 
 
 def compared(change: ChangeReport, before: Learned, after: Learned) -> ChangeReport:
-    """With each facet's accuracy before and after."""
+    """With each facet's accuracy, and what the audit finds, before and after."""
     old, new = (each.facets or {ONLY_FACET: each.fit} for each in (before, after))
     figures = []
     for name in new | old:
@@ -34,7 +35,18 @@ def compared(change: ChangeReport, before: Learned, after: Learned) -> ChangeRep
         several = bool((latest := now or was) and latest.several)
         was, now = (fit if fit and bool(fit.several) == several else None for fit in (was, now))
         figures.append(Accuracy(facet=name, before=_score(was), after=_score(now), several=several))
-    return amend(change, accuracy=tuple(figures))
+    return amend(change, accuracy=tuple(figures), audited=tuple(_audited(before, after)))
+
+
+def _audited(before: Learned, after: Learned) -> Iterator[Audited]:
+    for name, now in after.audit.facets.items() if after.audit else ():
+        was = (before.audit and before.audit.facets.get(name)) or Figures()
+        yield Audited(
+            facet=name,
+            checked=now.checked,
+            precision=(was.precision, now.precision),
+            recall=(was.recall, now.recall),
+        )
 
 
 def _score(fit: FitReport | None) -> float | None:
