@@ -111,6 +111,8 @@ def learn(
             reports.vocabulary(learned.vocabulary)
         elif not json:
             reports.learned(client.collection(name), learned, client.concepts(name))
+            if learned.change and (learned.change.undo or not learned.change.revision):
+                terminal.say()
     show(name, learned, json)
     raise typer.Exit(1 if inputs and inputs.failed else 0)
 

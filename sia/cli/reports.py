@@ -64,13 +64,6 @@ def vocabulary(report: VocabularyReport) -> None:
         "Left out, since each could be several concepts (settle it with --override FOLDER=ID):",
         map(_folder, report.ambiguous),
     )
-    _section(
-        "Removed concepts:",
-        (
-            e.label + (f", replaced by {e.replaced_by}" if e.replaced_by else "")
-            for e in report.removed
-        ),
-    )
 
 
 def _fit(name: str, fit: FitReport, labels: Mapping[str, str]) -> None:

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, Literal, overload
 
@@ -38,6 +38,10 @@ from sia_shared.wire.evaluation import Evaluation
 def _warn(sent: Sent) -> None:
     if sent.error:
         warnings.warn(f"{sent.photo.file}: {sent.error}", stacklevel=3)
+
+
+def _naming(file: PathLike | bytes | None) -> AbstractContextManager[None]:
+    return nullcontext() if file is None or isinstance(file, bytes) else naming(file)
 
 
 def source_of(place: Place) -> str:
@@ -78,6 +82,10 @@ class Learning(Changing):
         if ontology is not None:
             vocabulary, chosen = self._send_vocabulary(ontology, columns)
             changes |= {"columns": syllabus.after.columns | chosen} if chosen else {}
+            if examples:  # which may take long, so the vocabulary's faults are found first
+                check = route("vocabularies", vocabulary, "check")
+                with _naming(ontology):
+                    self._http.run("POST", check, json=replace(syllabus.before, **changes))
         listed = []
         params = {"profile": profile, "facets": bool(syllabus.after.facets)}
         sender = Sender(self._http, self._in(name, "photos"), params, self._window, resume=True)
@@ -98,8 +106,7 @@ class Learning(Changing):
             settings=changes,
         )
         # Alone, a vocabulary is what any complaint is about.
-        file = None if listed or isinstance(ontology, bytes) else ontology
-        with naming(file) if file else nullcontext():
+        with _naming(None if listed else ontology):
             learned = self._change(name, change, dry_run)
         if learned.encoding and wait:
             finished = result_of(self._http.finish(learned.encoding), Learned)
@@ -151,7 +158,7 @@ class Learning(Changing):
         self, file: PathLike | bytes, columns: Mapping[str, str] | None
     ) -> tuple[str, dict[str, str]]:
         """Its id, and the headings that `columns` mean in it."""
-        with opened(file) as content, nullcontext() if isinstance(file, bytes) else naming(file):
+        with opened(file) as content, _naming(file):
             chosen = {}
             if columns:
                 chosen = share_out(columns, {"ontology": read_sheets(content.read())})["ontology"]

@@ -72,11 +72,12 @@ def test_a_new_folder_joins_a_concept_by_the_name_that_a_person_gave_it():
     assert (shop.counts["Fruit/Key lime"], shop.counts["Fruit/Kiwi"]) == (8, 4)
 
 
-def test_a_deleted_concept_comes_back_when_it_is_added():
+@pytest.mark.parametrize(("concept", "photos"), [("Lime", 4), ("Fruit", 8)])
+def test_a_deleted_concept_comes_back_when_it_is_added(concept, photos):
     shop = Shop(NESTED)
-    assert shop.edit("delete", "Lime").example_counts == {"removed": 4}
-    assert shop.learn(NESTED).example_counts == {"left out": 4}
-    shop.edit("add", "Lime")
+    assert shop.edit("delete", concept).example_counts == {"removed": photos}
+    assert shop.learn(NESTED).example_counts == {"left out": photos}
+    shop.edit("add", concept)
     shop.learn(NESTED)
     assert shop.counts == Shop(NESTED).counts
 

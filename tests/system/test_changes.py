@@ -92,6 +92,9 @@ def test_neither_a_dry_run_nor_a_failure_makes_a_collection(system, name, tmp_pa
     shown = system.sia("learn", name, folder, "--profile", "classic", "--dry-run").stdout
     assert "Would add 9 examples" in shown and "Accuracy: none before, 100.0% after" in shown
     assert system.backend.store.collections.named(name) is None
+    (vocabulary := tmp_path / "notes.csv").write_text("colour,shade\nred,dark\n")
+    with pytest.raises(BadInput, match=r"notes\.csv: .*'concept'"):
+        client.learn(name, folder, ontology=vocabulary, each=pytest.fail)
     with pytest.raises(BadInput, match="override"):
         client.learn(name, folder, profile="classic", settings={"overrides": {"red": "zzzz"}})
     assert name not in [each.name for each in client.collections()]

@@ -4,6 +4,7 @@ import msgspec
 
 from sia_annotator.jobs.planning import plan_change, plan_rollback
 from sia_annotator.ontology.build import with_concept
+from sia_annotator.vocabulary import read_vocabulary
 from sia_shared.domain import revise
 from sia_shared.domain.descriptors import knows_names
 from sia_shared.queue.step import Done, Handlers, Outcome, Step
@@ -13,10 +14,16 @@ from sia_shared.wire import messages
 
 def load() -> Handlers:
     return {
+        messages.CheckVocabulary: check_vocabulary,
         messages.CompileTaxonomy: plan_change,
         messages.PlanRollback: plan_rollback,
         messages.NameConcept: name_concept,
     }
+
+
+def check_vocabulary(message: messages.CheckVocabulary, step: Step) -> Outcome:
+    read_vocabulary(step.store.read(message.vocabulary), message.language, message.columns)
+    return Done()
 
 
 def name_concept(message: messages.NameConcept, step: Step) -> Outcome:

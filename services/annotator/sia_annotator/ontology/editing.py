@@ -43,15 +43,23 @@ def added(taxonomy: Taxonomy, name: str, parent: str | None) -> tuple[Taxonomy, 
                 f"there is a {_path(taxonomy, iri)} already; move it, or use another name"
             )
         return taxonomy, iri
-    deleted = [
-        each for each in map(taxonomy.concepts.get, taxonomy.named(name)) if each and each.deleted
-    ]
+    deleted = [taxonomy.concepts[e] for e in taxonomy.named(name) if taxonomy.concepts[e].deleted]
     if len(deleted) == 1 and (not parent or deleted[0].parents == concept.parents):
         parents = [each for each in deleted[0].parents if not taxonomy.concepts[each].retired]
-        concept = replace(
-            deleted[0], retired=False, edited=(), parents=(*parents, *concept.parents)[:1]
-        )
+        concept = replace(deleted[0], parents=(*parents, *concept.parents)[:1])
+        return _revived(taxonomy, marked(concept, "parent")), concept.iri
     return _with(taxonomy, marked(concept, "parent")), concept.iri
+
+
+def _revived(taxonomy: Taxonomy, concept: Concept) -> Taxonomy:
+    """With a deleted concept in use again, and those that were deleted below it."""
+    concepts = {**taxonomy.concepts, concept.iri: concept}
+    for old in map(concepts.__getitem__, taxonomy.descendants(concept.iri)):
+        parents = tuple(each for each in old.parents if not concepts[each].retired)
+        if old.deleted and parents:
+            marks = tuple(each for each in old.edited if each != "gone")
+            concepts[old.iri] = replace(old, retired=False, edited=marks, parents=parents)
+    return replace(taxonomy, concepts=concepts)
 
 
 def renamed(taxonomy: Taxonomy, concept: str, name: str) -> Taxonomy:

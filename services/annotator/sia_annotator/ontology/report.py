@@ -44,7 +44,7 @@ def report(
             ambiguous.append(FolderProblem(folder=path, candidates=choices))
         elif (known or wordnet) and folder in expected and not placement.found.get(folder):
             choices = _nearest(folder[-1], known) if len(unmatched) < advised else ()
-            if iri and not (taxonomy.concepts[iri].by_hand or taxonomy.concepts[iri].edited):
+            if iri and not (taxonomy.concepts[iri].by_hand or taxonomy.concepts[iri].retired):
                 unmatched.append(FolderProblem(folder=path, candidates=choices))
     live = [iri for iri, concept in taxonomy.concepts.items() if not concept.retired]
     return VocabularyReport(

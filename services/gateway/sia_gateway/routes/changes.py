@@ -9,7 +9,7 @@ from fastapi import Body, Query, Response
 
 from sia_gateway import views
 from sia_gateway.bodies import FILE_BODY, ImagesBody, OntologyBody
-from sia_gateway.call import JOB, Admin, Curator, Name, router
+from sia_gateway.call import JOB, Admin, Call, Curator, Id, Name, router
 from sia_gateway.changing import DryRun, check_folders, opening, start_change, unmade_or_live
 from sia_gateway.routes.annotating import UPLOAD, lane_of
 from sia_gateway.uploads import Limit, ListingRoute
@@ -22,14 +22,14 @@ from sia_shared.store.database import Transaction
 from sia_shared.store.examples import SENT_KEEP
 from sia_shared.store.jobs import StoredJob, new_job
 from sia_shared.wire import messages
-from sia_shared.wire.api import Found, Lane, Lookup
+from sia_shared.wire.api import CollectionSettings, Found, Lane, Lookup
 from sia_shared.wire.changes import Change, Received
 from sia_shared.wire.history import HistoryEntry
 
 routes = router("changes")
 
-KNOWN_KEEP = 60
-"""Seconds for which the job of a photo that need not be sent is kept."""
+BRIEFLY = 600
+"""Seconds for which a job is kept whose result is wanted only at once."""
 
 
 @routes.post("/collections/{name}/photos", **UPLOAD)
@@ -76,9 +76,9 @@ def look_up_photos(
     keys = [Image(each.sha256, each.page, each.box).key for each in images]
     known = call.store.examples.of_photos(collection, keys)
     jobs = {
-        place: new_job(
-            "example", None, collection, file=each.file, lane=lane, keep=KNOWN_KEEP
-        ).done(Received(id=key, new=False))
+        place: new_job("example", None, collection, file=each.file, lane=lane, keep=BRIEFLY).done(
+            Received(id=key, new=False)
+        )
         for place, (each, key) in enumerate(zip(images, keys, strict=True))
         if key in known
     }
@@ -93,6 +93,13 @@ def send_vocabulary(call: Curator, vocabulary: OntologyBody) -> Response:
     id = secrets.token_hex(12)
     call.store.holds.write([(_holder(id), vocabulary)], SENT_KEEP)
     return views.json(Received(id=id, new=True))
+
+
+@routes.post("/vocabularies/{id}/check", **JOB)
+def check_vocabulary(call: Curator, id: Id, settings: CollectionSettings) -> Response:
+    """The job fails if the vocabulary cannot be read with these settings."""
+    message = messages.CheckVocabulary(_blob(call, id), settings.language, settings.columns)
+    return call.start(new_job("check", message, keep=BRIEFLY))
 
 
 def change(
@@ -110,9 +117,7 @@ def change(
         return call.answer(earlier, several=False)
     holder = _holder(change.vocabulary or "")
     if change.vocabulary:
-        if (blob := call.store.holds.held_by(holder)) is None:
-            raise NotFound("that vocabulary has been used, or is no longer kept; send it again")
-        change = replace(change, vocabulary=blob)
+        change = replace(change, vocabulary=_blob(call, change.vocabulary))
 
     def take_over(job: StoredJob, transaction: Transaction) -> None:
         if change.vocabulary:
@@ -168,6 +173,12 @@ def rollback(
     options = {"keep": DAY} if dry_run else {"group": fits(name)}
     message = messages.PlanRollback(revision, dry_run)
     return call.start(new_job("rollback", message, call.learned(name), **options))
+
+
+def _blob(call: Call, vocabulary: str) -> str:
+    if blob := call.store.holds.held_by(_holder(vocabulary)):
+        return blob
+    raise NotFound("that vocabulary has been used, or is no longer kept; send it again")
 
 
 def _holder(vocabulary: str) -> str:

@@ -24,6 +24,7 @@ from sia_shared.wire.messages.annotating import (
 )
 from sia_shared.wire.messages.base import QUEUES, QUICK, SERVICES, Download, Message
 from sia_shared.wire.messages.learning import (
+    CheckVocabulary,
     CompileTaxonomy,
     CompleteExamples,
     DescribeAgain,
@@ -65,6 +66,7 @@ __all__ = [
     "QUICK",
     "SERVICES",
     "AnswerAgain",
+    "CheckVocabulary",
     "CompileTaxonomy",
     "CompleteDraft",
     "CompleteExamples",

@@ -59,6 +59,15 @@ class CompileTaxonomy(Message, frozen=True):
     """Whether a dry run leaves the photos that were sent, for the change itself."""
 
 
+class CheckVocabulary(Message, frozen=True):
+    """Read a vocabulary's blob, only to fail if it cannot be read."""
+
+    queue = "compile"
+    vocabulary: str
+    language: str
+    columns: dict[str, str]
+
+
 class PlanRollback(Message, frozen=True):
     """Plan the way back to a revision, or else to before the last change."""
 
