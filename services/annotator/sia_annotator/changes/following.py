@@ -39,7 +39,8 @@ class Listing:
 
     photos: Sequence[Listed]
     images: Mapping[str, Image]
-    source: str
+    source: str | None
+    """None for photos that were added one by one, and so say nothing of what is gone."""
     time: float
 
     def examples(self) -> Iterator[StoredExample]:
@@ -73,12 +74,13 @@ def follow(
     inherited = taken_over(folders, taxonomy, asked(settings.facets))
     own = _concerned(examples, listed, taxonomy, asked(settings.facets), bool(inherited))
     by_folders = any(_folder(each) == steps(each.file)[:-1] for each in listed)
-    covered = places(own, files, listing.source, by_folders=by_folders)
+    source = listing.source or ""
+    covered = places(own, files, source, by_folders=by_folders) if source else {}
 
     filing = Filing(taxonomy, asked(settings.facets), has_vocabulary)
     filing.take(inherited)
     ours = [each for each in own if each.id in covered]
-    filing.remember([(covered[e.id], _folder(e)) for e in ours], ("", *steps(listing.source))[-1])
+    filing.remember([(covered[e.id], _folder(e)) for e in ours], ("", *steps(source))[-1])
     wrappers = {place.wrapper for place in covered.values()}
     if len(wrappers) == 1 and (wrapper := wrappers.pop()):
         filing.forget_wrapper(wrapper, folders)
@@ -226,14 +228,18 @@ def _paired(
 
 
 def _renamed(
-    pairs: Iterable[tuple[StoredExample, StoredExample]],
+    pairs: Sequence[tuple[StoredExample, StoredExample]],
     listed: Iterable[StoredExample],
-    examples: Iterable[StoredExample],
+    examples: Sequence[StoredExample],
     covered: Mapping[str, Place],
 ) -> dict[Folder, Folder]:
     """The folders that are gone, each with the one that most of its photos are in now."""
+    paired = {was.id for was, _ in pairs}
+    partly = {_folder(each) for each in examples if each.id not in paired}
+    # The listing also speaks for another source's folder, if it has every one of its photos.
+    spoken = {*covered, *(each.id for each in examples if _folder(each) not in partly)}
     moved, votes = Counter[Folder](), defaultdict[Folder, Counter[Folder]](Counter)
-    for was, now in ((_folder(was), _folder(now)) for was, now in pairs if was.id in covered):
+    for was, now in ((_folder(was), _folder(now)) for was, now in pairs if was.id in spoken):
         moved.update(_holders(was))
         votes[was][now] += 1
         while len(was) > 1 and len(now) > 1 and was[-1] == now[-1]:
@@ -242,7 +248,7 @@ def _renamed(
     there = {holder for each in listed for holder in _holders(_folder(each))}
     there |= {holder for each in examples if not each.image for holder in _holders(_folder(each))}
     known = {holder for each in examples for holder in _holders(_folder(each))}
-    others = Counter(h for e in examples if e.id not in covered for h in _holders(_folder(e)))
+    others = Counter(h for e in examples if e.id not in spoken for h in _holders(_folder(e)))
     found = {}
     for was in votes.keys() - there:
         [(now, count)] = votes[was].most_common(1)

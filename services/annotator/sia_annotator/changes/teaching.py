@@ -8,6 +8,7 @@ import msgspec
 
 from sia_annotator.changes.edits import edited
 from sia_annotator.changes.following import Listing, follow
+from sia_annotator.changes.sources import photo_of
 from sia_annotator.ontology import editing
 from sia_annotator.ontology.branches import crowded
 from sia_annotator.ontology.build import build
@@ -17,7 +18,7 @@ from sia_shared.domain.records import StoredExample
 from sia_shared.domain.taxonomy import Folder
 from sia_shared.errors import BadInput
 from sia_shared.wire.api import CollectionSettings
-from sia_shared.wire.changes import Edit
+from sia_shared.wire.changes import Edit, Listed
 from sia_shared.wire.plans import State
 
 
@@ -58,6 +59,17 @@ class Teaching:
             self._taxonomy = editing.adopted(self._taxonomy, folder, iri)
         overrides = {k: v for k, v in self._settings.overrides.items() if k not in found.answered}
         self._settings = amend(self._settings, overrides=overrides)
+
+    def take_in(self, added: Sequence[StoredExample]) -> None:
+        """Follow examples that were added one by one. If that takes a question, they stay."""
+        images = {each.image.key: each.image for each in added if each.image}
+        photos = [Listed(file=e.file, concept=e.folder, photo=photo_of(e)) for e in added]
+        every, ids = self._examples, {each.id for each in added}
+        self._examples = [each for each in every if each.id not in ids]
+        try:
+            self.follow(Listing(photos, images, None, max((e.added for e in added), default=0)))
+        except BadInput:
+            self._examples = every
 
     def edit(self, edits: Sequence[Edit]) -> None:
         for edit in edits:

@@ -128,6 +128,9 @@ def _plan_change(
 
     teaching = Teaching(collection.name, present.now, vocabulary, is_new=not collection.taxonomy)
     teaching.configure(message.profile, change.settings)
+    if collection.taxonomy and step.job.kind == "fit" and not change.photos:
+        teaching.take_in(added := [each for each in present.waiting if each.image])
+        described = {photo_of(each): each for each in added}
     source = change.source or f"listing:{step.job.id}"
     teaching.follow(Listing(change.photos, images, source, step.job.created), prune=change.prune)
     teaching.edit(change.edits)
@@ -139,7 +142,7 @@ def _plan_change(
     )
 
     ids = {each.id for each in after.examples}
-    removed = [each for each in present.waiting if each.id not in ids]
+    removed = [each for each in present.waiting if change.edits and each.id not in ids]
     before = replace(present.settled, examples=[*present.settled.examples, *removed])
     report = Differences(before, after).report(
         "import" if step.job.kind == "import" else change.in_words(bool(message.vocabulary)),
