@@ -72,6 +72,16 @@ def test_a_new_folder_joins_a_concept_by_the_name_that_a_person_gave_it():
     assert (shop.counts["Fruit/Key lime"], shop.counts["Fruit/Kiwi"]) == (8, 4)
 
 
+@pytest.mark.parametrize("edit", [("add", "Greens"), ("rename", "Juice", "Greens")])
+def test_new_folders_may_be_laid_out_as_the_edited_concepts_are(edit):
+    shop = Shop(NESTED)
+    shop.edit(*edit)
+    shop.edit("move", "Leek", "Greens")
+    for _ in range(2):
+        assert not shop.learn(files("Greens/Leek", tag="b"), "/other").concepts
+    assert shop.counts["Greens/Leek"] == 8
+
+
 @pytest.mark.parametrize(("concept", "photos"), [("Lime", 4), ("Fruit", 8)])
 def test_a_deleted_concept_comes_back_when_it_is_added(concept, photos):
     shop = Shop(NESTED)

@@ -63,6 +63,18 @@ def test_a_renamed_folder_takes_its_annotations_along_and_nothing_is_sent_again(
     assert client.collection(stripes).revision == revision
 
 
+def test_examples_that_are_added_and_then_fitted_follow_too(system, stripes, tmp_path):
+    client, folder = system.client, tmp_path / "examples"
+    (folder / "red").rename(folder / "crimson")
+    (folder / "blue" / "0.jpg").rename(folder / "green" / "blue.jpg")
+    (folder / "blue" / "9.jpg").write_bytes(patterns.photo("blue", 9))
+    list(client.add_examples(stripes, folder))
+    change = client.fit(stripes).change
+    assert change.concept_counts == {"renamed": 1}
+    assert change.example_counts == {"moved": 1, "added": 1}
+    assert client.rollback(stripes).fit.examples == client.collection(stripes).examples == 18
+
+
 def test_a_dry_run_shows_what_the_change_then_does_and_leaves_nothing(system, stripes, tmp_path):
     client = system.client
     stored = [answer(system, stripes, concept, n) for concept in ("gold", "red") for n in (1, 2)]
@@ -332,6 +344,6 @@ def test_a_rollback_gives_the_earlier_answers_the_later_corrections_aside(
     assert all(client.annotation(id).source == "person" for id in standing)
     if later:
         for id in later:
-            client.undo(id)
+            client.undo(client.annotation(id))
         client.rollback(run.name, revision)
     assert run.answers() == expected

@@ -81,17 +81,20 @@ class Filing:
             meant = self.of(folder)
             is_new = folder not in self._meanings and iris.mint(*meant) not in self._known
             is_outermost = len(meant) == 1 or iris.mint(*meant[:-1]) in self._known
+            is_outermost = is_outermost or meant[:-1] in self.adopted
             is_settled = folder in stated or (len(meant) == 1 and fold(meant[0]) in self._kept)
             if is_new and is_outermost and not is_settled:
                 self._join_namesake(folder, inside[folder], vacated)
-                if len(meant) == 1 and folder not in self._meanings and not self._has_vocabulary:
+                is_joined = folder in self._meanings or meant in self.adopted
+                if len(meant) == 1 and not (is_joined or self._has_vocabulary):
                     self._unwrap(folder, inside, vacated)
 
     def _join_namesake(self, folder: Folder, inside: list[Folder], vacated: set[Folder]) -> None:
         """`Orange` joins `Fruit/Orange`."""
         taxonomy, meant = self._taxonomy, self.of(folder)
         roots = {fold(facet.name): facet.root for facet in taxonomy.facets}
-        above = concept_at(meant[:-1], taxonomy) or roots.get(fold(meant[0]), taxonomy.root)
+        above = self.adopted.get(meant[:-1]) or concept_at(meant[:-1], taxonomy)
+        above = above or roots.get(fold(meant[0]), taxonomy.root)
         found = [
             iri
             for iri in taxonomy.named(meant[-1])
