@@ -4,6 +4,7 @@ Only `queries` and `names_alone` look at the queries. Make choices by the other 
 """
 
 import csv
+import hashlib
 import sys
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +22,7 @@ from sia_ranker.index.examples import Example
 from sia_ranker.names.table import Names
 from sia_ranker.names.wording import wordings
 from sia_shared.domain.descriptors import CLASSIC, SUBJECT
+from sia_shared.domain.records import identify
 from sia_shared.wire.reports import Tuning
 from tests.needs import DATA
 
@@ -31,8 +33,11 @@ FOLDS = 5
 
 @dataclass(frozen=True)
 class Product:
+    """`ids` are those that the gateway gives its examples, since they decide a fit's folds."""
+
     file: str
     labels: tuple[str, ...]
+    ids: tuple[str, ...]
     vectors: dict
 
 
@@ -69,17 +74,20 @@ def products(part, how=described):
         Product(
             row["file"],
             tuple(shop().concept_of((facet, row[facet])) for facet in FACETS),
-            how(FASHION / part / row["file"], part == "examples"),
+            tuple(identify([facet, row[facet], path.name], blob, 1, None) for facet in FACETS),
+            how(path, part == "examples"),
         )
         for row in rows(part)
+        for path in [FASHION / part / row["file"]]
+        for blob in [hashlib.sha256(path.read_bytes()).hexdigest()]
     ]
 
 
 def fitted(shown, profile="balanced", *, subject=True, facets=FACETS):
     examples = [
-        Example(f"{facet}/{each.file}", label, each.vectors, each.file, photo=each.file)
+        Example(id, label, each.vectors, each.file, photo=each.file)
         for each in shown
-        for facet, label in zip(FACETS, each.labels, strict=True)
+        for facet, label, id in zip(FACETS, each.labels, each.ids, strict=True)
         if facet in facets
     ]
     named = {facet: names()[facet] for facet in facets} if profile == "balanced" else {}

@@ -151,7 +151,7 @@ def _workings(fit: FitReport) -> None:
         say(f"Weight of names: {fit.name_weight:.2f}; {ignored}")
         say(f"A label is given from a probability of {fit.several.threshold:.2f}")
     if fit.second_looks is not None:
-        say(f"About {fit.second_looks:.0%} of uploads will need a second look")
+        say(f"It will ask for a second look at about {fit.second_looks:.0%} of uploads")
     if fit.tree_score is not None:
         say(f"The decision tree tells similar pairs from others in {percent(fit.tree_score)}")
 
