@@ -47,7 +47,10 @@ def described_with(system, annotation):
 def test_the_subjects_colours_are_described_once_a_facet_gains_by_them(system, name, catalogue):
     client = system.client
     client.learn(name, catalogue, profile="classic", settings={"facets": ("shape",)})
-    assert not described_with(system, client.annotate(staged("bar", "red", 7), name)) & {*SUBJECT}
+    early = client.annotate(staged("bar", "red", 7), name)
+    assert not described_with(system, early) & {*SUBJECT}
+    client.feedback(early.id, "bar")
+    client.catch_up(name)
 
     learned = client.learn(name, settings={"facets": ("shape", "colour")})
     assert list(learned.facets) == ["shape", "colour"]
@@ -56,3 +59,8 @@ def test_the_subjects_colours_are_described_once_a_facet_gains_by_them(system, n
     for shown in (("bar", "red"), ("post", "green"), ("bar", "blue")):
         annotation = client.annotate(staged(*shown, 8), name)
         assert tuple(label.candidates[0].name for label in annotation.labels) == shown
+
+    client.feedback(annotation.id, "blue")
+    client.catch_up(name)
+    counts = {facet: report.examples for facet, report in client.learned(name).facets.items()}
+    assert counts == {"shape": len(catalogue) + 1, "colour": len(catalogue) + 1}
