@@ -48,8 +48,11 @@ def firsts(model, queries=QUERIES):
 
 
 def test_a_facets_root_is_never_an_answer(shop):
-    torn = [image("shirt+shoe", shot) for shot in range(8)]
-    assert "article" not in {answers[0].concept for answers in shop.answers(torn, SHOP)}
+    model, branch = shop.of("article"), SHOP.within(ARTICLE)
+    unsure = replace(model, calibration=replace(model.calibration, least_probability=2))
+    plain = Taxonomy(branch.root, branch.concepts)
+    said = [unsure.answer(QUERIES[:1], each)[0].concept for each in (plain, branch)]
+    assert said == ["article", None]
 
 
 def test_each_facet_answers_with_its_own_concepts_and_weights(shop):
