@@ -37,7 +37,7 @@ def rank(concepts, each, folder):
     model.save(path := Path(folder) / f"{concepts}x{each}")
     model = CollectionModel.load(path)
     model.answers(queries[:1], taxonomy)
-    _, answering = timed(model.answers, queries, taxonomy)
+    _, answering = timed(lambda: [model.answers([query], taxonomy) for query in queries])
     _, amending = timed(model.amended, [Example("new", "c1", queries[0])], [], taxonomy)
     print(
         f"| {concepts} x {each} | {fitting:.1f} s | {answering / QUERIES * 1000:.2f} ms"

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from sia_ranker.answering.model import BATCH
 from sia_ranker.answering.snapshot import Outdated
 from sia_ranker.facets.fit import fit_facets
 from sia_ranker.facets.model import CollectionModel
@@ -141,6 +142,17 @@ def test_every_facet_uses_a_second_look_that_one_of_them_needs(named):
     (alone,) = named.of("article").answer([plain], SHOP.within(ARTICLE))
     assert "siglip" not in alone.shares
     assert "siglip" in named.answers([plain], SHOP)[0][0].shares
+
+
+def test_only_images_that_lack_a_look_they_need_go_unanswered():
+    how = {"telling": ("vit", "siglip"), "profile": "balanced"}
+    shown = examples(dict.fromkeys(VALUES["article"], 8), **how)
+    model = fit_facets(shown, SHOP, Tuning(profile="balanced"), {})
+    sure, torn = image("shirt", noise=0.1, **how), image("shirt+shoe", **how)
+    glanced = [{name: each[name] for name in model.first_look} for each in (sure, torn)]
+    (first,), (second,) = model.answers([sure], SHOP), model.answers([torn], SHOP)
+    attempts = model.attempts([{}, *glanced, torn, sure] * BATCH, SHOP)
+    assert attempts == [None, first, None, second, first] * BATCH
 
 
 def test_a_saved_model_given_its_texts_answers_the_same(named, tmp_path):

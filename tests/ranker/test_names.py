@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sia_ranker.answering.model import BATCH
 from sia_ranker.fitting.fit import fit
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, READ_WHOLE, Names, fits
@@ -153,6 +154,31 @@ def test_a_sure_first_look_needs_no_second_and_is_not_changed_by_one(taught):
     first, *others = taught.answer([glanced, clear, contradicted], KNOWN)
     assert (first.concept, others) == ("pug", [first, first])
     assert all(taught.doubts(image(look), KNOWN) for look in ("pug+cat", "horse"))
+
+
+LOOKS = [*PETS, "pug+cat", "cairn+norwich", "pug+boxer", "horse"]
+MIXED = [image(look, shot, noise=noise) for look in LOOKS for shot, noise in enumerate((0.3, 1))]
+
+
+@pytest.fixture(scope="module")
+def corrected(taught):
+    """A model with a correction and rejections among `MIXED`, and its answer to each alone."""
+    feedback = [
+        Example("fix", "cat", MIXED[0]),
+        Example("no", "pug", MIXED[4], negative=True),
+        Example("neither", "terrier", MIXED[10], negative=True),
+    ]
+    model = taught.amended(feedback, [])
+    return model, [model.answer([query], KNOWN)[0] for query in MIXED]
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(range(len(MIXED))), min_size=2), st.sampled_from([1, BATCH // 2]))
+def test_neither_look_depends_on_the_batch(corrected, chosen, times):
+    model, alone = corrected
+    assert {"siglip" in answer.shares for answer in alone} == {False, True}
+    batch = chosen * times
+    assert model.answer([MIXED[at] for at in batch], KNOWN) == [alone[at] for at in batch]
 
 
 def test_the_first_look_settles_nothing_while_a_concept_has_only_a_name():

@@ -1,13 +1,14 @@
 """Shares an image's probability among taught concepts, untaught ones, rivals and none of these."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from sia_ranker.answering.hierarchy import Hierarchy
 from sia_ranker.index.index import Index
-from sia_ranker.names.table import Names, fits, together
+from sia_ranker.names.table import Names, fits
 from sia_ranker.names.taught import HALF_TRUSTED, TaughtNames
 from sia_ranker.names.wording import Wording
 from sia_ranker.space.distances import Array
@@ -59,7 +60,7 @@ class Outsiders:
     def __init__(self, names: Names, index: Index, hierarchy: Hierarchy) -> None:
         self.names, self.taught = names, TaughtNames.of(index, names)
         self._hierarchy, self._concepts = hierarchy, index.concepts
-        self._usual: dict[int, Array] = {}
+        self._usual: dict[int, list[float]] = {}
         # Above a taught concept, the hierarchy adds up better evidence than a general name gives.
         self._priors = np.where(names.general, -HANDICAP, 0.0)
         for label in np.flatnonzero(self.taught.sizes):
@@ -68,33 +69,43 @@ class Outsiders:
         self._priors[[names.rows[iri] for iri in hierarchy.gone(names.rows)]] = -np.inf
         self.untaught = int((self._priors == 0).sum())
 
-    def chances(self, image: Array, vouched: Vouched | None, rejected: Collection[str]) -> Chances:
-        """`rejected` concepts, and all below them, are ruled out for this image.
+    def chances(
+        self,
+        image: Array,
+        own: Array,
+        rivals: Array,
+        vouched: Vouched | None,
+        rejected: Collection[str],
+    ) -> Chances:
+        """`own` and `rivals` are the image's rows of a `Reading`.
 
         Near the examples, the other names must beat the vote's winner. Far from them, and where
-        there are none, all names compete alike.
+        there are none, all names compete alike. `rejected` concepts, and all below them, are ruled
+        out for this image.
         """
         rows, untaught = self._untaught(image, rejected)
-        rivals, own = self._rivals(image), self._own(image)
+        own, rivals = self._scores(own), self._scores(rivals)
         if vouched and not vouched.names_count:
             rivals = rivals[:0]
-        groups = np.array([together(untaught), together(rivals)])
+        any_untaught, any_rival = _any(untaught), _any(rivals)
 
-        trusted = -np.inf
+        trusted = -math.inf
         if vouched and vouched.names_count and self.taught.trusted[vouched.winner]:
             allowed = self._hierarchy.outside(self._concepts, rejected)
-            trusted = float(together(own[self.taught.trusted & allowed]))
-        shares = _softmax(np.array([trusted, groups[0], groups[1] - HANDICAP, 0]))
+            trusted = _any(own[self.taught.trusted & allowed])
+        shares = _softmax(trusted, any_untaught, any_rival - HANDICAP, 0)
         if vouched:
-            odds = np.full(2, -np.inf)
+            near = [1.0, 0.0, 0.0, 0.0]
             if vouched.names_count:
-                odds = self._leads(groups - max(own[vouched.winner], 0), vouched.winner)
-                odds += vouched.odds + np.log(max(vouched.share, 1e-6)) - (0, HANDICAP)
-            near = _softmax(np.array([0, *odds, -np.inf]))
-            shares = (1 - vouched.far) * near + vouched.far * shares
+                to_beat = max(float(own[vouched.winner]), 0)
+                leads = self._leads([any_untaught - to_beat, any_rival - to_beat], vouched.winner)
+                odds = vouched.odds + math.log(max(vouched.share, 1e-6))
+                near = _softmax(0, leads[0] + odds, leads[1] + odds - HANDICAP, -math.inf)
+            far = vouched.far
+            shares = [(1 - far) * a + far * b for a, b in zip(near, shares, strict=True)]
         return Chances(
-            taught=float(shares[0]),
-            none=float(shares[3]),
+            taught=shares[0],
+            none=shares[3],
             untaught=[(self.names.concepts[rows[at]], p) for at, p in _listed(untaught, shares[1])],
             rivals=[(self.names.rivals[at], p) for at, p in _listed(rivals, shares[2])],
         )
@@ -103,8 +114,7 @@ class Outsiders:
         """The name without examples that fits best, and its probability among all names."""
         rows, untaught = self._untaught(image, ())
         outsiders = np.concatenate([untaught, self._rivals(image)])
-        others = together(np.append(self._own(image)[self.taught.named], 0))
-        share = _softmax(np.array([together(outsiders), others]))[0]
+        share = _softmax(_any(outsiders), _any(self._own(image)[self.taught.named]), 0)[0]
         wordings = [*(self.names.concepts[row] for row in rows), *self.names.rivals]
         return next(((wordings[at], p) for at, p in _listed(outsiders, share)), None)
 
@@ -125,7 +135,7 @@ class Outsiders:
             kept &= self._hierarchy.outside([self.names.concepts[r].iri for r in rows], rejected)
         return rows[kept], (self._scores(found) + self._priors[rows])[kept]
 
-    def _leads(self, leads: Array, winner: int) -> Array:
+    def _leads(self, leads: Sequence[float], winner: int) -> list[float]:
         """The leads of the untaught concepts and of the rivals over the winner's name, corrected.
 
         Names that beat it on its own examples are no evidence against it.
@@ -133,24 +143,37 @@ class Outsiders:
         if winner not in self._usual:
             prototype = self.taught.prototypes[winner]
             groups = self._untaught(prototype, ())[1], self._rivals(prototype)
-            own = max(self._own(prototype)[winner], 0)
-            self._usual[winner] = np.array([together(each) - own for each in groups])
-        usual, size = self._usual[winner], self.taught.sizes[winner]
+            own = max(float(self._own(prototype)[winner]), 0)
+            self._usual[winner] = [_any(each) - own for each in groups]
         allowed = FAIR_LEAD if self.taught.trusted[winner] else OVERRULED_LEAD
-        excess = np.maximum(usual - allowed, 0)
-        forgiven = np.maximum(excess - UNSURE / (size + 1), 0)
-        # The worse a name does on its examples, the less it means that it does worse than that.
-        with np.errstate(invalid="ignore"):
-            beyond = np.nan_to_num(leads - usual) * (1 - 1 / (1 + forgiven / HALF_TRUSTED))
-        return np.asarray(leads - forgiven - beyond)
+        allowed += UNSURE / (int(self.taught.sizes[winner]) + 1)
+        pairs = zip(leads, self._usual[winner], strict=True)
+        return [_corrected(lead, usual, usual - allowed) for lead, usual in pairs]
 
 
-def _softmax(fits: Array) -> Array:
-    return np.asarray(np.exp(fits - together(fits)))
+def _corrected(lead: float, usual: float, forgiven: float) -> float:
+    if forgiven <= 0 or lead == -math.inf:
+        return lead
+    # The worse a name does on its examples, the less it means that it does worse than that.
+    return lead - forgiven - (lead - usual) * (1 - 1 / (1 + forgiven / HALF_TRUSTED))
 
 
-def _listed(fits: Array, share: float) -> list[tuple[int, float]]:
-    """The positions of the best fits, each with its part of this share of the probability."""
-    best = np.argsort(-fits, kind="stable")[:LISTED]
-    chances = _softmax(fits)[best] * share if len(best) else best
-    return list(zip(best.tolist(), chances.tolist(), strict=True))
+def _any(scores: Array) -> float:
+    """The score of "any of these". Of no names at all, it is minus infinity."""
+    return float(np.logaddexp.reduce(scores))
+
+
+def _softmax(*scores: float) -> list[float]:
+    best = max(scores)
+    odds = [math.exp(each - best) for each in scores]
+    total = sum(odds)
+    return [each / total for each in odds]
+
+
+def _listed(scores: Array, share: float) -> list[tuple[int, float]]:
+    """The positions of the best scores, each with its part of this share of the probability."""
+    if not len(scores):
+        return []
+    best = (-scores).argsort(kind="stable")[:LISTED]
+    odds = np.exp(scores - scores[best[0]])
+    return list(zip(best.tolist(), (odds[best] * (share / odds.sum())).tolist(), strict=True))

@@ -1,54 +1,35 @@
-"""Answers one image: the vote, the probabilities, the verdict and its explanation."""
+"""Answers images: from each one's ballot to the probabilities, the verdict and its explanation."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
-from sia_ranker.answering.calibration import Calibration, familiarity, sureness
+from sia_ranker.answering.ballots import SHOWN, Ballot, ballots
+from sia_ranker.answering.calibration import Calibration, familiarity
 from sia_ranker.answering.chances import Chances, Outsiders, Vouched
 from sia_ranker.answering.hierarchy import Hierarchy
-from sia_ranker.answering.overrule import RULED_OUT, overruled
-from sia_ranker.answering.vote import average_retrieval_rank
 from sia_ranker.index.index import Comparison, Index
 from sia_ranker.index.metric import Metric
+from sia_ranker.names.taught import Reading, TaughtNames
 from sia_ranker.names.wording import Wording
-from sia_ranker.space.distances import Array
+from sia_ranker.space.distances import singly
 from sia_ranker.space.features import features, plain
 from sia_shared.domain.annotation import Reason, Rival, Verdict
-from sia_shared.domain.answer import Answer, Neighbour, Vote
+from sia_shared.domain.answer import Answer, Vote
 from sia_shared.domain.descriptors import NAMING
 from sia_shared.domain.records import UNANSWERED
 from sia_shared.domain.vectors import Vectors
 
-SHOWN = 5
 MENTIONED = 0.05
 """The probability from which a rival is named."""
 UNFAMILIAR = 0.3
 """An image unlike the examples is `unknown` if names leave "none of these" this likely."""
 
 Known = dict[tuple[str, bool], Comparison]
-"""One image's comparisons with one index, by descriptor and by whether subspaces take part."""
-
-
-@dataclass(frozen=True)
-class _Ballot:
-    """The vote of the examples. `labels` start at the winner, and `distances` ascend.
-
-    `cosine` is to the nearest prototype, and `misfit` by the winner's name, if that is trusted.
-    The explanation is worked out only for a ballot that becomes an answer.
-    """
-
-    labels: Array
-    avr: Array
-    distances: Array
-    probabilities: Array
-    cosine: float
-    misfit: float | None
-    neighbours: Callable[[], tuple[Neighbour, ...]]
-    shares: Callable[[], dict[str, float]]
+"""A batch's comparisons with one index, by descriptor and by whether subspaces take part."""
+_ByNames = Callable[[Vouched | None, set[str]], Chances]
+"""One image's chances, given what the examples say of it and the concepts that are ruled out."""
 
 
 @dataclass(frozen=True)
@@ -61,21 +42,51 @@ class Judge:
     limits: Calibration
     outsiders: Outsiders | None = None
 
-    def answer(self, query: Vectors, known: Known | None = None) -> Answer:
-        """`known` has the comparisons that another look at this image has made already."""
-        image = features(NAMING, plain(NAMING, [query]))[0] if self.outsiders else np.empty(0)
-        return self._decide(*self._vote(query, image, known or {}), image)
+    def answers(self, queries: Sequence[Vectors], known: Known) -> list[Answer]:
+        """`known` has the comparisons that another look at these images has made already."""
+        if self.outsiders is None:
+            return [self._decide(*each) for each in self._ballots(queries, known)]
+        images, names = features(NAMING, plain(NAMING, queries)), self.outsiders.taught
+        reading = names.read(singly(images))
+        voted = self._ballots(queries, known, (names, reading) if self.metric.naming else None)
+        return [
+            self._decide(ballot, rejected, partial(self.outsiders.chances, image, own, rivals))
+            for (ballot, rejected), image, own, rivals in zip(
+                voted, images, reading.own, reading.rivals, strict=True
+            )
+        ]
 
-    def sure_match(self, query: Vectors, least_sureness: float, known: Known) -> Answer | None:
-        """The answer without names, if it is a `match` this sure. Its comparisons go in `known`."""
-        ballot, rejected = self._vote(query, image := np.empty(0), known)
-        if ballot is None or float(sureness(ballot.distances)) < least_sureness:
-            return None
-        answer = self._decide(ballot, rejected, image)
-        return answer if answer.verdict == "match" else None
+    def sure_matches(
+        self, queries: Sequence[Vectors], least_sureness: float, known: Known
+    ) -> dict[int, Answer]:
+        """By position, the answers without names that are a `match` this sure. Fills `known`."""
+        sure = {
+            at: self._decide(ballot, rejected)
+            for at, (ballot, rejected) in enumerate(self._ballots(queries, known))
+            if ballot and ballot.sureness >= least_sureness
+        }
+        return {at: answer for at, answer in sure.items() if answer.verdict == "match"}
 
-    def _decide(self, ballot: _Ballot | None, rejected: set[str], image: Array) -> Answer:
-        chances, unfamiliar = self._chances(ballot, image, rejected)
+    def _ballots(
+        self,
+        queries: Sequence[Vectors],
+        known: Known,
+        named: tuple[TaughtNames, Reading] | None = None,
+    ) -> list[tuple[Ballot | None, set[str]]]:
+        index, metric = self.index, self.metric
+        if not index.concepts:
+            return [(None, set()) for _ in queries]
+        for name in metric.weights:
+            if (key := (name, metric.subspaces)) not in known:
+                rows = singly(plain(name, queries))
+                known[key] = index.compare(name, rows, subspaces=metric.subspaces)
+        compared = {name: known[name, metric.subspaces] for name in metric.weights}
+        return ballots(index, self.hierarchy, metric, self.limits, compared=compared, named=named)
+
+    def _decide(
+        self, ballot: Ballot | None, rejected: set[str], by_names: _ByNames | None = None
+    ) -> Answer:
+        chances, unfamiliar = self._chances(ballot, rejected, by_names)
         votes = self._votes(ballot, chances)
         if not votes:
             return UNANSWERED
@@ -84,7 +95,7 @@ class Judge:
         if ballot is None or by_name:
             fitting, familiar = True, 1 - chances.none - _total(chances.rivals)
         else:
-            familiar = familiarity(ballot.cosine, max(float(ballot.distances[0]), 0))
+            familiar = familiarity(ballot.cosine, max(ballot.distance, 0))
             fitting = self.limits.is_familiar(familiar, ballot.misfit)
             familiar -= ballot.misfit or 0
 
@@ -114,74 +125,24 @@ class Judge:
             rival=rival,
         )
 
-    def _vote(self, query: Vectors, image: Array, known: Known) -> tuple[_Ballot | None, set[str]]:
-        """The ballot if there are examples, and the concepts that feedback rules out.
-
-        With no examples to measure its reach by, a rejection holds for near copies alone.
-        """
-        index, metric, labels = self.index, self.metric, self.index.examples.labels
-        if not index.concepts:
-            return None, set()
-        for name in metric.weights:
-            if (key := (name, metric.subspaces)) not in known:
-                known[key] = index.compare(name, plain(name, [query]), subspaces=metric.subspaces)
-        compared = {name: known[name, metric.subspaces] for name in metric.weights}
-        direct, negatives = metric.to_examples(compared), metric.to_negatives(compared)[0]
-        rejected = {
-            index.concepts[at] for at in index.negatives.labels[negatives < self.limits.copy]
-        }
-        if not index.examples:
-            return None, rejected
-
-        names = self.outsiders.taught if self.outsiders and metric.naming else None
-        objections = names.objections(image[None]) if names else None
-        to_concepts = overruled(
-            index,
-            self.hierarchy,
-            prototypes=metric.to_prototypes(compared, objections)[0],
-            examples=direct[0],
-            negatives=negatives,
-            copy=self.limits.copy,
-        )
-        ruled_out = np.flatnonzero(to_concepts == RULED_OUT).tolist()
-        rejected.update(index.concepts[at] for at in ruled_out if at in labels)
-        tally = average_retrieval_rank(metric.pulled(direct, to_concepts[None], labels), labels)
-        # The vote decides the order, and the distances how steeply probability falls along it.
-        order, distances = tally.labels[0], np.sort(tally.distances[0])
-        is_copy, misfit = distances[0] <= 0, None
-        if names and names.trusted[order[0]] and not is_copy:
-            misfit = float(names.misfits(image[None], order[:1])[0])
-        ballot = _Ballot(
-            order,
-            tally.avr[0],
-            distances,
-            self.limits.softmax.among(distances),
-            1.0 if is_copy else float(metric.cosines(compared).max()),
-            misfit,
-            partial(_neighbours, index, direct[0]),
-            partial(metric.shares, compared, order[0], objections),
-        )
-        return ballot, rejected
-
     def _chances(
-        self, ballot: _Ballot | None, image: Array, rejected: set[str]
+        self, ballot: Ballot | None, rejected: set[str], by_names: _ByNames | None
     ) -> tuple[Chances, bool]:
         """The chances, and whether neither examples nor names know anything like the image."""
         limits, vouched, strange = self.limits, None, True
         if ballot:
-            nearest = float(ballot.distances[0])
-            strange = limits.is_strange(ballot.cosine, nearest)
-            far = 1.0 if strange else 1 - float(limits.softmax(ballot.distances).sum())
-            share = float(ballot.probabilities[0])
-            odds = limits.odds_of_untaught(nearest)
-            vouched = Vouched(ballot.labels[0], share, odds, max(far, 0), bool(self.metric.naming))
-        if self.outsiders is None:
+            strange = limits.is_strange(ballot.cosine, ballot.distance)
+            far = 1.0 if strange else max(1 - ballot.near, 0)
+            winner, share = ballot.labels.item(0), ballot.probabilities.item(0)
+            odds = limits.odds_of_untaught(ballot.distance)
+            vouched = Vouched(winner, share, odds, far, bool(self.metric.naming))
+        if by_names is None:
             far = vouched.far if vouched else 1.0
             return Chances(taught=1 - far, none=far), strange
-        chances = self.outsiders.chances(image, vouched, rejected)
+        chances = by_names(vouched, rejected)
         return chances, strange and chances.none > UNFAMILIAR
 
-    def _votes(self, ballot: _Ballot | None, chances: Chances) -> list[Vote]:
+    def _votes(self, ballot: Ballot | None, chances: Chances) -> list[Vote]:
         """The likeliest concepts first. Among those with examples, the order is the vote's."""
         votes = []
         if ballot:
@@ -244,13 +205,3 @@ def _priority(votes: Sequence[Vote]) -> float:
     chances = [vote.probability for vote in votes]
     first, second, *_ = sorted([*chances[:2], max(1 - sum(chances), 0)], reverse=True)
     return round(second / first, 4)
-
-
-def _neighbours(index: Index, distances: Array) -> tuple[Neighbour, ...]:
-    nearest = distances.argpartition(min(SHOWN, len(distances)) - 1)[:SHOWN]
-    ids, labels = index.examples.ids[nearest].tolist(), index.examples.labels[nearest].tolist()
-    found = sorted(zip(distances[nearest].tolist(), ids, labels, strict=True))
-    return tuple(
-        Neighbour(example.decode(), index.concepts[label], rank, round(abs(distance), 4))
-        for rank, (distance, example, label) in enumerate(found, 1)
-    )

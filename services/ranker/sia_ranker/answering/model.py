@@ -1,6 +1,6 @@
 """What was learned from a facet's examples and names, and how it answers an image."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -19,9 +19,12 @@ from sia_shared.domain.answer import Answer
 from sia_shared.domain.descriptors import NAMING, Profile
 from sia_shared.domain.taxonomy import Taxonomy
 from sia_shared.domain.vectors import Vectors
+from sia_shared.paging import pages
 
 PROPOSED = 0.3
 """The probability from which a name is proposed for a group of images."""
+BATCH, BATCH_DISTANCES = 64, 2**16
+"""The most images that are answered together, and the most distances from them to examples."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,26 @@ class FirstLook:
 
 
 @dataclass(frozen=True)
-class _Glance:
-    """What the first look made of one image."""
+class Glance:
+    """The first look at a batch of images. `settled` has its answers that stand, by position."""
 
-    query: Vectors
     judge: Judge
-    settled: Answer | None
+    queries: Sequence[Vectors]
+    settled: dict[int, Answer]
     known: Known
+
+    def doubts(self, at: int) -> bool:
+        """Whether the image needs the second look's descriptors."""
+        return NAMING in self.judge.index.prototypes and at not in self.settled
+
+    def answers(self, asked: Mapping[int, bool]) -> list[Answer]:
+        """`asked` has positions, each with whether to use every descriptor even if settled."""
+        found = self.settled
+        if again := [at for at, in_full in asked.items() if in_full or at not in found]:
+            known = {key: each.take(again) for key, each in self.known.items()}
+            answers = self.judge.answers([self.queries[at] for at in again], known)
+            found = found | dict(zip(again, answers, strict=True))
+        return [found[at] for at in asked]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +81,31 @@ class Model:
 
     def doubts(self, query: Vectors, taxonomy: Taxonomy) -> bool:
         """Whether `answer` will need the second look's descriptors of this image."""
-        return NAMING in self.index.prototypes and not self._settled(query, taxonomy)
+        return self.glance([query], taxonomy).doubts(0)
 
     def answer(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[Answer]:
-        """The first look's answer stands even for an image that has had a second.
-
-        Images go one at a time, since a matrix product rounds differently with each batch size.
-        """
+        """The first look's answer stands even for an image that has had a second."""
         return [
-            self._settled(query, taxonomy) or self.in_full(query, taxonomy) for query in queries
+            answer
+            for batch in pages(queries, self.batch)
+            for glance in [self.glance(batch, taxonomy)]
+            for answer in glance.answers(dict.fromkeys(range(len(batch)), False))
         ]
 
-    def in_full(self, query: Vectors, taxonomy: Taxonomy) -> Answer:
-        """The answer from every descriptor, whatever the first look would say."""
-        judge = self._judge(taxonomy)
-        glance = self._glanced(query, judge)
-        return judge.answer(query, glance.known if glance else None)
+    @property
+    def batch(self) -> int:
+        """How many images to `glance` at together."""
+        return min(BATCH, 1 + BATCH_DISTANCES // max(len(self.index.examples), 1))
+
+    def glance(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> Glance:
+        """Takes the first look, if there is one, at one image or more."""
+        first, judge, known = self.first, self._judge(taxonomy), Known()
+        # It cannot tell a concept that has only a name from the taught one nearest to it.
+        if first is None or (judge.outsiders and judge.outsiders.untaught):
+            return Glance(judge, queries, {}, known)
+        look = Judge(judge.index, judge.hierarchy, first.metric, first.calibration)
+        settled = look.sure_matches(queries, first.least_sureness, known)
+        return Glance(judge, queries, settled, known)
 
     def name_for(self, images: Sequence[Vectors], taxonomy: Taxonomy) -> Rival | None:
         """The name without examples that fits a group of images, if one stands out."""
@@ -89,22 +114,6 @@ class Model:
             return None
         best = outsiders.likeliest(features(NAMING, plain(NAMING, seen)).mean(axis=0))
         return as_rival(*best) if best and best[1] >= PROPOSED else None
-
-    def _settled(self, query: Vectors, taxonomy: Taxonomy) -> Answer | None:
-        """The first look's answer, if that leaves no doubt."""
-        first, judge = self.first, self._judge(taxonomy)
-        # It cannot tell a concept that has only a name from the taught one nearest to it.
-        if first is None or (judge.outsiders and judge.outsiders.untaught):
-            return None
-        if (glance := self._glanced(query, judge)) is None:
-            look = Judge(judge.index, judge.hierarchy, first.metric, first.calibration)
-            settled = look.sure_match(query, first.least_sureness, known := Known())
-            self._last_glance[:] = [glance := _Glance(query, judge, settled, known)]
-        return glance.settled
-
-    def _glanced(self, query: Vectors, judge: Judge) -> _Glance | None:
-        """An image is first asked whether it leaves doubt, and then for its answer."""
-        return next((e for e in self._last_glance if e.query is query and e.judge is judge), None)
 
     def _judge(self, taxonomy: Taxonomy) -> Judge:
         """It knows no retired concept, and is kept for as long as the taxonomy stays the same."""
@@ -118,8 +127,4 @@ class Model:
 
     @cached_property
     def _latest(self) -> list[Judge]:
-        return []
-
-    @cached_property
-    def _last_glance(self) -> list[_Glance]:
         return []

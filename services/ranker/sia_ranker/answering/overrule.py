@@ -19,17 +19,18 @@ def overruled(
     negatives: Array,
     copy: float,
 ) -> Array:
-    """One image's distances to the concepts, from those to prototypes, examples and negatives.
+    """Each image's distances to the concepts, from those to prototypes, examples and negatives.
 
     Within `copy` of an example, it has that example's concept. It has neither a concept nor its
     descendants if it is nearer to a negative of it than to all their prototypes and examples.
     """
     result, labels = prototypes.copy(), index.examples.labels
-    copies = (examples < copy).nonzero()[0]
-    np.minimum.at(result, labels[copies], CERTAIN * (1 - examples[copies] / copy))
+    images, copies = (examples < copy).nonzero()
+    np.minimum.at(result, (images, labels[copies]), CERTAIN * (1 - examples[images, copies] / copy))
     reach, rejected = np.maximum(prototypes, copy), index.negatives.labels
-    for at in (negatives < reach[rejected]).nonzero()[0]:
+    for image, at in zip(*(negatives < reach[:, rejected]).nonzero(), strict=True):
         below = hierarchy.below(rejected[at])
-        if negatives[at] <= examples[np.isin(labels, below)].min(initial=reach[below].min()):
-            result[below] = RULED_OUT
+        nearest = examples[image, np.isin(labels, below)].min(initial=reach[image, below].min())
+        if negatives[image, at] <= nearest:
+            result[image, below] = RULED_OUT
     return result

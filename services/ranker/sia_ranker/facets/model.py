@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from sia_ranker.answering import snapshot
 from sia_ranker.answering.facet import FacetModel
-from sia_ranker.answering.model import Model
+from sia_ranker.answering.model import BATCH, Glance, Model
 from sia_ranker.answering.thresholds import Thresholds
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, Names
@@ -18,7 +19,8 @@ from sia_shared.domain.answer import Answer
 from sia_shared.domain.descriptors import DESCRIPTORS, SECOND_LOOK, Profile, is_known
 from sia_shared.domain.records import UNANSWERED
 from sia_shared.domain.taxonomy import Taxonomy
-from sia_shared.domain.vectors import Vectors
+from sia_shared.domain.vectors import Vectors, covers
+from sia_shared.paging import pages
 from sia_shared.wire.reports import FitReport
 
 LAYOUT = 4
@@ -52,6 +54,23 @@ class FittedFacet:
 
 
 @dataclass(frozen=True)
+class _Unglanced:
+    """Stands for the `Glance` of a facet that takes no first look, or has no model."""
+
+    model: FacetModel | None
+    queries: Sequence[Vectors]
+    branch: Taxonomy
+
+    def doubts(self, at: int) -> bool:
+        return bool(self.model and self.model.doubts(self.queries[at], self.branch))
+
+    def answers(self, asked: Collection[int]) -> list[Answer]:
+        if self.model is None:
+            return [UNANSWERED] * len(asked)
+        return self.model.answer([self.queries[at] for at in asked], self.branch)
+
+
+@dataclass(frozen=True)
 class CollectionModel:
     """`descriptors` are those that an example needs. `facets` are by name.
 
@@ -64,7 +83,7 @@ class CollectionModel:
     thresholds: dict[str, Thresholds] = field(default_factory=dict)
     """Those that an audit has added, by facet."""
 
-    @property
+    @cached_property
     def first_look(self) -> tuple[str, ...]:
         """The descriptors that every upload needs."""
         second = SECOND_LOOK.get(self.profile, ())
@@ -80,14 +99,23 @@ class CollectionModel:
 
     def doubts(self, query: Vectors, taxonomy: Taxonomy) -> bool:
         """Whether any facet will need a second look at this image."""
-        return any(model and model.doubts(query, branch) for model, branch in self._asked(taxonomy))
+        return any(glance.doubts(0) for glance in self._glances([query], taxonomy))
 
     def answers(self, queries: Sequence[Vectors], taxonomy: Taxonomy) -> list[tuple[Answer, ...]]:
         """For each image, the answer of each facet.
 
         If one facet doubts, they all use the second look, which is then there for nothing more.
         """
-        return [self._answers(query, taxonomy) for query in queries]
+        return list(self._answered(queries, taxonomy, needed=()).values())
+
+    def attempts(
+        self, queries: Sequence[Vectors], taxonomy: Taxonomy
+    ) -> list[tuple[Answer, ...] | None]:
+        """The `answers`, but None for an image that lacks the descriptors of a look it needs."""
+        able = [at for at, query in enumerate(queries) if covers(query, self.first_look)]
+        answered = self._answered([queries[at] for at in able], taxonomy, needed=self.descriptors)
+        found = {able[at]: answers for at, answers in answered.items()}
+        return [found.get(at) for at in range(len(queries))]
 
     def amended(
         self, added: Sequence[Example], removed: Collection[str], taxonomy: Taxonomy
@@ -118,26 +146,35 @@ class CollectionModel:
         """Raises `Outdated` if the layout or a descriptor has changed since it was saved."""
         return snapshot.read(path, _is_current, cls)
 
-    def _answers(self, query: Vectors, taxonomy: Taxonomy) -> tuple[Answer, ...]:
-        doubted = self.doubts(query, taxonomy)
-        answers = (
-            _answer(m, query, branch, doubted=doubted) for m, branch in self._asked(taxonomy)
-        )
-        added = (self.thresholds.get(facet.name) for facet in taxonomy.facets)
-        return tuple(t.applied(a) if t else a for t, a in zip(added, answers, strict=True))
+    def _answered(
+        self, queries: Sequence[Vectors], taxonomy: Taxonomy, needed: Sequence[str]
+    ) -> dict[int, tuple[Answer, ...]]:
+        """By position. An image in doubt is left out unless it has the `needed` descriptors."""
+        size = min((each.one.batch for each in self.facets.values() if each.one), default=BATCH)
+        added, found = [self.thresholds.get(facet.name) for facet in taxonomy.facets], {}
+        for number, batch in enumerate(pages(queries, size)):
+            glances = self._glances(batch, taxonomy)
+            asked = {
+                at: doubted
+                for at, query in enumerate(batch)
+                for doubted in [any(glance.doubts(at) for glance in glances)]
+                if not doubted or covers(query, needed)
+            }
+            for at, *answers in zip(asked, *(each.answers(asked) for each in glances), strict=True):
+                pairs = zip(added, answers, strict=True)
+                found[number * size + at] = tuple(t.applied(a) if t else a for t, a in pairs)
+        return found
 
-    def _asked(self, taxonomy: Taxonomy) -> list[tuple[FacetModel | None, Taxonomy]]:
-        return [(self.of(facet.name), taxonomy.within(facet)) for facet in taxonomy.facets]
+    def _glances(self, batch: Sequence[Vectors], taxonomy: Taxonomy) -> list[Glance | _Unglanced]:
+        asked = [(self.of(facet.name), taxonomy.within(facet)) for facet in taxonomy.facets]
+        return [
+            model.glance(batch, own) if isinstance(model, Model) else _Unglanced(model, batch, own)
+            for model, own in asked
+        ]
 
     def _changed(self, change: Callable[[str, FittedFacet], FacetModel]) -> Self:
         facets = {name: each.holding(change(name, each)) for name, each in self.facets.items()}
         return replace(self, facets=facets)
-
-
-def _answer(model: FacetModel | None, query: Vectors, branch: Taxonomy, *, doubted: bool) -> Answer:
-    if doubted and isinstance(model, Model):
-        return model.in_full(query, branch)
-    return model.answer([query], branch)[0] if model else UNANSWERED
 
 
 def by_facet(examples: Iterable[Example], taxonomy: Taxonomy) -> dict[str, list[Example]]:

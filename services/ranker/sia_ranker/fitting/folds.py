@@ -39,7 +39,7 @@ class Fold:
 
     @cached_property
     def objections(self) -> Array | None:
-        return self.names.objections(self.images) if self.names else None
+        return self.names.objections(self.names.fits(self.images)) if self.names else None
 
     @property
     def images(self) -> Array:

@@ -81,6 +81,6 @@ def _trials(metric: Metric, fold: Fold) -> Array:
     trials["foreign_sureness"] = sureness(others.clip(max=2))
     trials["misfit"] = np.nan
     if metric.naming and (names := fold.names):
-        misfits = names.misfits(fold.images, trials["winner"])
+        misfits = names.misfits(names.read(fold.images), trials["winner"])
         trials["misfit"] = np.where(names.trusted[trials["winner"]], misfits, np.nan)
     return trials

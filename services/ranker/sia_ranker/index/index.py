@@ -9,7 +9,7 @@ import numpy as np
 from sia_ranker.index.examples import Example
 from sia_ranker.index.prototypes import Prototypes
 from sia_ranker.index.shelf import Shelf
-from sia_ranker.space.distances import Array, distances, scannable
+from sia_ranker.space.distances import Array, as_rows, distances, scannable
 from sia_ranker.space.features import BLOCK, features, is_learned, likeness
 
 
@@ -25,6 +25,11 @@ class Comparison:
     prototypes: Array
     cosines: Array
     sizes: Array
+
+    def take(self, queries: Sequence[int]) -> Self:
+        columns = self.examples, self.negatives, self.prototypes, self.cosines
+        examples, negatives, prototypes, cosines = (e.take(queries, axis=0) for e in columns)
+        return type(self)(examples, negatives, prototypes, cosines, self.sizes)
 
 
 @dataclass(frozen=True)
@@ -42,16 +47,16 @@ class Index:
         return cls((), prototypes, nothing, nothing)
 
     def compare(self, name: str, queries: Array, *, subspaces: bool = False) -> Comparison:
-        """`queries` holds the plain vectors of this descriptor."""
+        """`queries` holds the plain vectors of this descriptor, as rows or `singly`."""
         prototypes = self.prototypes[name]
         raw = features(name, queries)
         white = prototypes.whitening(raw)
-        rows = scannable(name, white if is_learned(name) else queries)
+        rows = scannable(name, as_rows(white if is_learned(name) else queries))
         return Comparison(
             np.array([distances(name, row, self.examples.rows[name]) for row in rows]),
             np.array([distances(name, row, self.negatives.rows[name]) for row in rows]),
-            1 - white @ (prototypes.weighted if subspaces else prototypes.white).T,
-            likeness(name, raw @ prototypes.raw.T),
+            1 - as_rows(white @ (prototypes.weighted if subspaces else prototypes.white).T),
+            likeness(name, as_rows(raw @ prototypes.raw.T)),
             prototypes.sizes,
         )
 

@@ -48,7 +48,9 @@ class Metric:
         return self._overall({n: compared[n].examples for n in self.weights}, self.example_scales)
 
     def to_negatives(self, compared: Comparisons) -> Array:
-        return self._overall({n: compared[n].negatives for n in self.weights}, self.example_scales)
+        distances = {name: compared[name].negatives for name in self.weights}
+        any_one = next(iter(distances.values()))
+        return self._overall(distances, self.example_scales) if any_one.size else any_one
 
     def to_prototypes(self, compared: Comparisons, objections: Array | None = None) -> Array:
         """Rarity and the names' objections go with the prototypes, and so reach every example."""
@@ -68,16 +70,20 @@ class Metric:
         evenly = dict.fromkeys(names, 1 / len(names))
         return weighted_sum(evenly, {name: compared[name].cosines for name in names})
 
-    def shares(self, compared: Comparisons, label: int, objections: Array | None) -> Weights:
-        """Each descriptor's part, and the name's, in bringing the first query near a concept."""
+    def shares(
+        self, compared: Comparisons, query: int, label: int, objections: Array | None
+    ) -> Weights:
+        """Each descriptor's part, and the name's, in bringing one query near a concept."""
         parts = {}
         for name, weight in self.weights.items():
-            distance = float(self.prototype_scales[name](compared[name].prototypes[0, label]))
-            parts[name] = weight * max(0.5 - distance, 1e-6)
+            distance = self.prototype_scales[name](compared[name].prototypes[query, label])
+            parts[name] = weight * max(0.5 - float(distance), 1e-6)
         if objections is not None:
-            lead = max(float(objections[0].mean() - objections[0, label]), 0)
+            against = objections[query]
+            lead = max(float(against.sum() / len(against) - against[label]), 0)
             parts["name"] = self.naming * lead * self._span(self.prototype_scales)[1]
-        return {name: round(part / sum(parts.values()), 3) for name, part in parts.items()}
+        total = sum(parts.values())
+        return {name: round(part / total, 3) for name, part in parts.items()}
 
     def _overall(self, distances: dict[str, Array], scales: dict[str, Gaussian]) -> Array:
         total = weighted_sum(self.weights, {n: scales[n](each) for n, each in distances.items()})

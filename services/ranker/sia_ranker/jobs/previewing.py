@@ -12,7 +12,7 @@ from sia_shared.domain.names import told_apart
 from sia_shared.domain.records import Part, Record
 from sia_shared.domain.revise import lessons
 from sia_shared.domain.taxonomy import ONLY_FACET, Taxonomy
-from sia_shared.domain.vectors import covers, unpack
+from sia_shared.domain.vectors import unpack
 from sia_shared.query.terms import Added
 from sia_shared.queue.step import Step
 from sia_shared.settings import DAY
@@ -102,11 +102,8 @@ def _answered(record: Record, model: CollectionModel, taxonomy: Taxonomy) -> Par
     vectors = unpack(record.whole.vectors)
     if own := [example.id for example, _ in lessons(record).values() if not example.negative]:
         model = model.amended([], own, taxonomy)
-    if not covers(vectors, model.first_look) or (
-        not covers(vectors, model.descriptors) and model.doubts(vectors, taxonomy)
-    ):
-        return None
-    return replace(record.whole, answers=model.answers([vectors], taxonomy)[0])
+    (answers,) = model.attempts([vectors], taxonomy)
+    return None if answers is None else replace(record.whole, answers=answers)
 
 
 class _Labels:

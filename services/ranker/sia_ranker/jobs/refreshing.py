@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sia_ranker.jobs.answers import answered
+from sia_ranker.jobs.answers import each_answered
 from sia_ranker.jobs.models import Models, Pending, later
 from sia_shared.domain.records import Record
 from sia_shared.errors import Conflict
@@ -66,8 +66,9 @@ def _answer(models: Models, ids: Sequence[str], step: Step) -> list[str]:
     """Renew the answers of these annotations, or of the first ones, and give their ids."""
     store, collection, model, taxonomy = step.store, step.collection, models.of(step), step.taxonomy
     old, new, lacking, taken = store.annotations.read(ids, vectors=True), [], [], []
-    for id, record in old.items():
-        if isinstance(result := answered(model, record, collection, taxonomy), Record):
+    results = each_answered(model, old.values(), collection, taxonomy)
+    for (id, record), result in zip(old.items(), results, strict=True):
+        if isinstance(result, Record):
             new.append(result)
         else:
             lacking.append(record)

@@ -12,7 +12,7 @@ import numpy as np
 
 from sia_ranker.index.index import Index
 from sia_ranker.names.table import Names, fits, together
-from sia_ranker.space.distances import Array
+from sia_ranker.space.distances import Array, as_rows
 from sia_shared.domain.descriptors import LOGIT_BIAS, LOGIT_SCALE, NAMING
 
 HALF_TRUSTED = 4.0
@@ -20,6 +20,14 @@ HALF_TRUSTED = 4.0
 SHORTFALL, SURPRISE = 0.05, 0.15
 """The familiarity lost for each unit that a name fits worse than usual, and that rivals gain."""
 BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The fits of the taught concepts' `own` names and of the `rivals`, a row for each image."""
+
+    own: Array
+    rivals: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,22 +56,25 @@ class TaughtNames:
         """Of each name to each image. A concept that is not named fits like "none of these"."""
         return np.where(self.named, fits(images, self.texts), self.no_fit)
 
-    def objections(self, images: Array) -> Array:
-        """How far each name falls behind the best for each image, beyond what is forgiven."""
-        excess = np.maximum(self._gaps(images) - self._forgiven, 0)
+    def read(self, images: Array) -> Reading:
+        """The images are rows, or come `singly`."""
+        return Reading(as_rows(self.fits(images)), as_rows(fits(images, self.rivals)))
+
+    def objections(self, own: Array) -> Array:
+        """How far each name's fit falls behind the best for each image, beyond what is forgiven."""
+        excess = np.maximum(self._gaps(own) - self._forgiven, 0)
         return np.asarray(excess * self.named / (1 + self._forgiven / HALF_TRUSTED), np.float32)
 
-    def misfits(self, images: Array, labels: Array) -> Array:
+    def misfits(self, reading: Reading, labels: Array) -> Array:
         """How much less each image is like its concept than the examples are, going by names.
 
         An untaught relative looks much like the examples, but the name fits it worse than it fits
         them, and rivals fit it better. A few examples say little of what is usual.
         """
-        own = self.fits(images)[np.arange(len(labels)), labels]
+        own = reading.own[np.arange(len(labels)), labels]
         known = self.sizes[labels] / (self.sizes[labels] + 1)
         usual = known * self._usual[labels] + (1 - known) * self._typical
-        surprise = self._surprise(images, own)
-        surprise -= known * self._surprise(self.prototypes[labels], self._usual[labels])
+        surprise = _surprise(reading.rivals, own) - known * self._usual_surprise[labels]
         return np.asarray(SHORTFALL * (usual - own) + SURPRISE * surprise)
 
     @cached_property
@@ -73,21 +84,17 @@ class TaughtNames:
             self.named & (self._forgiven < HALF_TRUSTED) & (self._usual > self.no_fit)
         )
 
-    def _gaps(self, images: Array) -> Array:
-        each = self.fits(images)
-        return np.asarray(each.max(axis=1, where=self.named, initial=-100, keepdims=True) - each)
-
-    def _surprise(self, images: Array, own: Array) -> Array:
-        """The lead of the best rivals over a name, fading to zero as they fall behind.
-
-        Doubling the fits lets one rival that fits well count for more than many that fit poorly.
-        """
-        return np.asarray(np.logaddexp(together(2 * fits(images, self.rivals)) - 2 * own, 0) / 2)
+    def _gaps(self, own: Array) -> Array:
+        return np.asarray(own.max(axis=1, where=self.named, initial=-100, keepdims=True) - own)
 
     @cached_property
     def _usual(self) -> Array:
         """The fit of each name to its own prototype."""
         return np.asarray(np.vecdot(self.prototypes, self.texts) * LOGIT_SCALE + LOGIT_BIAS)
+
+    @cached_property
+    def _usual_surprise(self) -> Array:
+        return _surprise(fits(self.prototypes, self.rivals), self._usual)
 
     @cached_property
     def _typical(self) -> float:
@@ -96,7 +103,15 @@ class TaughtNames:
     @cached_property
     def _forgiven(self) -> Array:
         gaps = [
-            self._gaps(self.prototypes[start : start + BLOCK]).diagonal(start)
+            self._gaps(self.fits(self.prototypes[start : start + BLOCK])).diagonal(start)
             for start in range(0, len(self.texts), BLOCK)
         ]
         return np.asarray(np.maximum(np.concatenate([np.empty(0), *gaps]), 0))
+
+
+def _surprise(rivals: Array, own: Array) -> Array:
+    """The lead of the best rivals' fits over a name's, fading to zero as they fall behind.
+
+    Doubling the fits lets one rival that fits well count for more than many that fit poorly.
+    """
+    return np.asarray(np.logaddexp(together(2 * rivals) - 2 * own, 0) / 2)

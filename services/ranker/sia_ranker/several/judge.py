@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
+from sia_ranker.answering.ballots import SHOWN
 from sia_ranker.answering.hierarchy import Hierarchy
-from sia_ranker.answering.judge import SHOWN
 from sia_ranker.answering.vote import BEST
 from sia_ranker.index.metric import Weights
 from sia_ranker.several.evidence import Evidence, Witnesses

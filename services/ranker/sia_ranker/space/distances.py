@@ -51,6 +51,19 @@ def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(length, 1e-12))
 
 
+def singly(rows: Array) -> Array:
+    """Each row as a matrix of its own, so that a product with it is the same in any batch.
+
+    A product with the rows as one matrix is faster, but rounds differently with their number.
+    """
+    return rows[:, None]
+
+
+def as_rows(products: Array) -> Array:
+    """A row for each image again, if they were taken `singly`."""
+    return products.reshape(len(products), products.shape[-1])
+
+
 def _scan(query: Array, rows: Array, norm: int) -> Array:
     found, _ = cv2.batchDistance(rows, query[None], cv2.CV_32S, normType=norm, K=1)
     return found[:, 0].astype(np.float32)
