@@ -263,3 +263,57 @@ def test_whatever_a_folder_held_before_pruning_gives_what_learning_it_afresh_doe
     for listing in listings:
         shop.learn(listing, prune=True)
         assert (shop.counts, shop.paths) == (Shop(listing).counts, Shop(listing).paths)
+
+
+def test_a_column_takes_over_folders_of_several_labels_without_doubling_their_examples():
+    shop, labels = Shop(FILED, several=True), {f: [f"kind/{k}"] for f, k in KINDS.items()}
+    for _ in range(2):
+        shop.learn(LOOSE, "/all.csv", labels=labels, facets=("kind:several",))
+        assert sum(shop.counts.values()) == 6
+        shop.learn(FILED)
+        assert sum(shop.counts.values()) == 6
+
+
+def test_a_folder_that_has_most_of_a_tables_photos_does_not_prune_the_others():
+    shop = Shop(LOOSE, "labels in /all.csv", labels={f: [k] for f, k in KINDS.items()})
+    filed = {f"{KINDS[file]}/{file}": content for file, content in LOOSE.items()}
+    assert not shop.learn(without(filed, "Leek/ek1"), prune=True).example_counts
+
+
+TOPS = {
+    f"{top}/{labels[n % len(labels)]}/{top}{n}.jpg": str(n)
+    for top, labels in (("colour", ("Red", "Blue")), ("shape", ("Flat", "Tall", "Round")))
+    for n in range(12)
+}
+
+
+@pytest.mark.parametrize(
+    "facets", [("colour:several", "shape"), ("colour", "shape", "hue:several")]
+)
+def test_a_facet_follows_its_top_folder(facets):
+    shop = Shop(TOPS, facets=("colour:several", "shape"))
+    red = shop.taxonomy.find("Red")
+    shop.learn(renamed(TOPS, "colour", "hue"), facets=facets)
+    assert shop.state.settings.facets == ("hue:several", "shape")
+    assert (shop.path(red), shop.counts["hue/Red"], shop.counts.total()) == ("hue/Red", 6, 24)
+    assert shop.taxonomy.current("urn:sia:concept:colour") == shop.taxonomy.facets[0].root
+
+
+def test_an_edited_concept_of_a_forgotten_facet_joins_no_other():
+    shop = Shop(TOPS, facets=("colour", "shape"))
+    shop.edit("rename", "Red", "Crimson")
+    shop.edit("forget", "colour")
+    assert [each for each in shop.paths if each.startswith("shape/")] == [
+        "shape/Flat",
+        "shape/Round",
+        "shape/Tall",
+    ]
+
+
+def test_a_facet_that_is_added_a_second_time_takes_nothing_over():
+    shop, sizes = Shop(FILED), {f: ["size/Big" if "1" in f else "size/Small"] for f in LOOSE}
+    shop.learn(LOOSE, "/all.csv", labels=sizes, facets=("size",))
+    shop.edit("forget", "size")
+    shop.learn(FILED, facets=())
+    report = shop.learn(LOOSE, "/all.csv", labels=sizes, facets=("size",))
+    assert report.example_counts == {"added": 6}

@@ -88,7 +88,9 @@ def follow(
     filing.join(folders, {_folder(e) for e in ours if photo_of(e) in files}, settings.overrides)
     listed = [_filed(each, filing.of(_folder(each)), _folder(each)) for each in listed]
 
-    pairs, new, left = _paired(own, listed, covered, taxonomy)
+    heirs = {fold(f.name) for f in taxonomy.declared if f.root.startswith(COLLECTIONS)}
+    heirs |= {fold(label[0]) for label in inherited}
+    pairs, new, left = _paired(own, listed, covered, taxonomy, heirs)
     unread = {steps(each.file) for each in listing.photos if each.photo not in listing.images}
     absent = [e for e in left if e.id in covered and photo_of(e) not in files]
     absent = [each for each in absent if unread.isdisjoint(_holders(covered[each.id].file))]
@@ -154,7 +156,8 @@ def _concerned(
     """The uploaded examples of the facets that the listing gives labels of.
 
     `facets` has the folded names of those now asked for. A label can also pass to a new one: from a
-    facet that is no longer asked for, or in a takeover from the facet `concept`.
+    facet that is no longer asked for, or that its own source no longer lists, or in a takeover from
+    the facet `concept`.
     """
     by_name = {fold(facet.name): facet for facet in taxonomy.facets}
     spoken: set[Facet | None] = {None, by_name[ONLY_FACET]} if is_takeover else {None}
@@ -169,12 +172,14 @@ def _concerned(
             spoken |= {each for each in named if each and each.root.startswith(COLLECTIONS)}
     labels = {(photo_of(each), _folder(each)[-1]) for each in listed}
     tops = {fold(_folder(each)[0]) for each in listed}.intersection(facets)
+    sources = {each.source for each in listed if each.source and fold(_folder(each)[0]) in tops}
 
     def is_concerned(example: StoredExample) -> bool:
         facet, label = _facet(example, taxonomy), (photo_of(example), _folder(example)[-1])
         is_dropped = facet and fold(facet.name) not in (ONLY_FACET, *facets)
         is_spoken = facet in spoken or fold(_folder(example)[0]) in tops
-        return is_spoken or bool(is_dropped and label in labels)
+        is_unlisted = example.source in sources and fold(_folder(example)[0]) in facets
+        return is_spoken or bool((is_dropped or is_unlisted) and label in labels)
 
     return [each for each in examples if each.folder and each.image and is_concerned(each)]
 
@@ -190,12 +195,19 @@ def _paired(
     listed: Sequence[StoredExample],
     covered: Mapping[str, Place],
     taxonomy: Taxonomy,
+    heirs: Collection[str],
 ) -> tuple[list[tuple[StoredExample, StoredExample]], list[StoredExample], list[StoredExample]]:
-    """The examples with what they are listed as, then what is left of the listing and of them."""
+    """The examples with what they are listed as, then what is left of the listing and of them.
+
+    `heirs` has the folded name of any facet whose labels mean what plain folders would.
+    """
     photos = {photo_of(each) for each in listed}
 
     def file(each: StoredExample) -> object:
         return covered[each.id].file if each.id in covered else steps(each.file)
+
+    def plainly(each: StoredExample) -> Folder:
+        return _folder(each)[fold(_folder(each)[0]) in heirs :]
 
     def is_replaceable(each: StoredExample) -> bool:
         return each.id in covered and photo_of(each) not in photos
@@ -206,6 +218,7 @@ def _paired(
     rounds: list[tuple[Callable[[StoredExample], object], Callable[[StoredExample], bool]]] = [
         (lambda e: (photo_of(e), _folder(e), file(e)), bool),
         (lambda e: (photo_of(e), _folder(e)), bool),
+        (lambda e: (photo_of(e), plainly(e)), bool),
         (lambda e: (photo_of(e), _folder(e)[-1]), may_move),
         (lambda e: (photo_of(e), _folder(e)[0]), may_move),
         (photo_of, may_move),

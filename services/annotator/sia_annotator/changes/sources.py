@@ -51,7 +51,9 @@ def places(
     found = {}
     for origin, own in by_source.items():
         shift = _by_path(steps(origin), steps(source)) if origin else None
-        if shift != _Shift() and not (shift and any(_is_at(e, shift, files) for e in own)):
+        is_there = shift == _Shift() or (shift and any(_is_at(e, shift, files) for e in own))
+        # A table is no folder under a new name, however many of its photos the folder has.
+        if not is_there and (not by_folders or any(map(_is_by_path, own))):
             shift = _by_content(own, files) or shift
         if origin is None:
             # These may have come from any number of folders, so only the listed concepts count.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from sia_annotator.ontology.facets import are_mostly_known
-from sia_shared.domain.taxonomy import ONLY_FACET, Folder, Taxonomy, fold
+from sia_shared.domain.taxonomy import ONLY_FACET, Concept, Folder, Taxonomy, fold
 
 
 def taken_over(
@@ -23,8 +23,13 @@ def taken_over(
         if folder[1:] and fold(folder[0]) in facets and fold(folder[0]) not in present:
             columns[fold(folder[0])].append(folder)
 
+    def namesakes(label: Folder) -> list[Concept]:
+        """Less those that are gone, as the facet's own are once it has been rolled back."""
+        found = (plain.concepts[iri] for iri in plain.named(label[-1]))
+        return [each for each in found if not taxonomy.concepts[taxonomy.current(each.iri)].retired]
+
     def meaning(label: Folder) -> Folder:
-        homes = [f for iri in plain.named(label[-1]) for f in plain.concepts[iri].folders]
+        homes = [f for each in namesakes(label) for f in each.folders]
         tail = list(map(fold, label[1:]))
         homes = [f for f in homes if list(map(fold, f[-len(tail) :])) == tail]
         homes = [f for f in homes if fold(f[0]) not in facets]
@@ -33,6 +38,6 @@ def taken_over(
     return {
         label: meaning(label)
         for labels in columns.values()
-        if are_mostly_known(labels, lambda label: bool(plain.named(label[-1])))
+        if are_mostly_known(labels, lambda label: bool(namesakes(label)))
         for label in labels
     }

@@ -13,9 +13,10 @@ from sia_annotator.ontology import editing
 from sia_annotator.ontology.branches import crowded
 from sia_annotator.ontology.build import build
 from sia_annotator.ontology.folders import renamed_to
+from sia_shared.domain.asking import asked
 from sia_shared.domain.descriptors import Profile
 from sia_shared.domain.records import StoredExample
-from sia_shared.domain.taxonomy import Folder
+from sia_shared.domain.taxonomy import Folder, fold
 from sia_shared.errors import BadInput
 from sia_shared.wire.api import CollectionSettings
 from sia_shared.wire.changes import Edit, Listed
@@ -58,7 +59,8 @@ class Teaching:
         for folder, iri in found.adopted.items():
             self._taxonomy = editing.adopted(self._taxonomy, folder, iri)
         overrides = {k: v for k, v in self._settings.overrides.items() if k not in found.answered}
-        self._settings = amend(self._settings, overrides=overrides)
+        facets = _renamed_facets(self._settings.facets, found.renamed)
+        self._settings = amend(self._settings, overrides=overrides, facets=facets)
 
     def take_in(self, added: Sequence[StoredExample]) -> None:
         """Follow examples that were added one by one. If that takes a question, they stay."""
@@ -121,3 +123,16 @@ class Teaching:
 
     def _is_deleted(self, iri: str | None) -> bool:
         return bool(iri and self._taxonomy.concepts[self._taxonomy.current(iri)].deleted)
+
+
+def _renamed_facets(facets: Sequence[str], renamed: Mapping[Folder, Folder]) -> tuple[str, ...]:
+    """The facets, each under the new name of its top folder unless that is asked for already."""
+    tops = {fold(was[0]): now[0] for was, now in renamed.items() if len(was) == len(now) == 1}
+    before = asked(facets)
+    if tops.keys().isdisjoint(before):
+        return tuple(facets)
+    after = {}
+    for key, facet in before.items():
+        name = tops.get(key, facet.name)
+        after[fold(name)] = before.get(fold(name)) or facet._replace(name=name)
+    return tuple(map(str, after.values()))

@@ -6,6 +6,7 @@ from dataclasses import replace as amend
 from msgspec.structs import replace
 
 from sia_annotator.ontology.branches import Branches, home_for
+from sia_annotator.ontology.edited import with_made_up_root
 from sia_annotator.ontology.facets import Shares
 from sia_annotator.ontology.folders import overridden, with_parents
 from sia_annotator.ontology.hierarchy import assemble
@@ -70,6 +71,9 @@ def build(
     taxonomy = assemble(placement.concepts, collection, strays)
     taxonomy = _with_folders(taxonomy, {f: homes[f] for f in folders if not placement.waits(f)})
     if previous:
+        # What outlives its place goes to the root, which must not put it into another facet.
+        if previous.declared and taxonomy.root in map(placement.placed.get, shares.tops.values()):
+            taxonomy = with_made_up_root(taxonomy, collection)
         taxonomy = carry_over(previous, taxonomy, collection, placement.placed, renamed, corrected)
     remarks: list[str] = []
     if facets or several:

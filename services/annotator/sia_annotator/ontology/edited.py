@@ -91,13 +91,20 @@ def _in_place_of(parent: str, child: str, concepts: Concepts) -> list[str]:
 
 def _under_a_free_root(taxonomy: Taxonomy, edited: Concepts, collection: str) -> Taxonomy:
     """With a root that is made up, if an edit is about the only top concept or stands beside it."""
-    top, own = COLLECTIONS + iris.slug(collection), edited.get(taxonomy.root)
+    own = edited.get(taxonomy.root)
     is_beside = any(
         "parent" in old.edited and not old.retired and old.parents[0].startswith(COLLECTIONS)
         for old in edited.values()
     )
-    if taxonomy.made_up_root or not (is_beside or (own and {"parent", "gone"} & {*own.edited})):
+    is_needed = is_beside or (own and {"parent", "gone"} & {*own.edited})
+    return with_made_up_root(taxonomy, collection) if is_needed else taxonomy
+
+
+def with_made_up_root(taxonomy: Taxonomy, collection: str) -> Taxonomy:
+    """With a root that is named after the collection, above any that it had."""
+    if taxonomy.made_up_root:
         return taxonomy
+    top = COLLECTIONS + iris.slug(collection)
     below = replace(taxonomy.concepts[taxonomy.root], parents=(top,))
     concepts = {**taxonomy.concepts, below.iri: below, top: iris.named_concept(top, collection)}
     return Taxonomy(top, concepts)

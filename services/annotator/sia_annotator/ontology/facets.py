@@ -168,8 +168,12 @@ class Shares:
     def _taught_plainly(self) -> Iterator[str]:
         """The names of the folders outside every facet, now and at the last build."""
         yield from (folder[-1] for folder in self._names_in(None))
-        for concept in self._previous.concepts.values() if self._previous else ():
-            yield from (each[-1] for each in concept.folders if each and not self.owner(each))
+        if not (previous := self._previous):
+            return
+        own = (facet for facet in previous.declared if not facet.root.startswith(COLLECTIONS))
+        tops = {*self.tops, *(fold(facet.name) for facet in own)}
+        for concept in previous.concepts.values():
+            yield from (each[-1] for each in concept.folders if each and fold(each[0]) not in tops)
 
 
 def are_mostly_known(labels: Collection[Folder], is_known: Callable[[Folder], bool]) -> bool:
