@@ -60,6 +60,8 @@ class Photo:
     concept: Folder | None = None
     others: tuple[Folder, ...] = ()
     """The further concepts that an example shows."""
+    copies: tuple["Photo", ...] = ()
+    """If it stands for copies that have different labels, each of them as it was filed."""
 
     @property
     def labels(self) -> tuple[Folder, ...]:

@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from sia.files import Photo
+from sia_shared.domain.taxonomy import Folder
 
 
 def gathered(photos: Iterable[Photo]) -> list[Photo]:
@@ -18,9 +20,12 @@ def gathered(photos: Iterable[Photo]) -> list[Photo]:
             with suppress(OSError):  # it fails alone when it is sent
                 digests[photo.path] = photo.digest()
         copies[digests.get(photo.path, photo.path), photo.page, photo.box].append(photo)
-    return [
-        first.showing(label for each in (first, *others) for label in each.labels)
-        if others
-        else first
-        for first, *others in copies.values()
-    ]
+    return [_as_one(each) if each[1:] else each[0] for each in copies.values()]
+
+
+def _as_one(copies: list[Photo]) -> Photo:
+    distinct: dict[tuple[Folder, ...], Photo] = {}
+    for each in copies:
+        distinct.setdefault(each.labels, each)
+    photo = copies[0].showing(label for labels in distinct for label in labels)
+    return replace(photo, copies=tuple(distinct.values()))

@@ -15,7 +15,7 @@ from sia.client.changing import Changing
 from sia.client.described import Described
 from sia.client.syllabus import Syllabus
 from sia.client.transport import route
-from sia.files import spelt
+from sia.files import Photo, spelt
 from sia.sources.places import Place, S3Path, is_folder, place_of, real
 from sia_shared.domain.descriptors import Profile
 from sia_shared.errors import BadInput, NotFound
@@ -42,6 +42,12 @@ def _warn(sent: Sent) -> None:
 
 def _naming(file: PathLike | bytes | None) -> AbstractContextManager[None]:
     return nullcontext() if file is None or isinstance(file, bytes) else naming(file)
+
+
+def _as_filed(photo: Photo) -> tuple[Photo, ...]:
+    """The photo's copies if each is labelled by its folder, so that its example can follow it."""
+    by_folders = all(each.concept is None for each in photo.copies)
+    return photo.copies if photo.copies and by_folders else (photo,)
 
 
 def source_of(place: Place) -> str:
@@ -92,9 +98,10 @@ class Learning(Changing):
         for sent in sender.send(examples):
             each(sent)
             photo = result_of(sent.job, Received).id if sent.job and not sent.error else None
-            # Its labels may be why it was refused, and all that counts now is that it is there.
-            item = item_of(sent.photo) if photo else Item(file=sent.photo.file)
-            listed.append(Listed(**vars(item), photo=photo))
+            for filed in _as_filed(sent.photo):
+                # Its labels may be why it was refused, and all that counts now is that it is there.
+                item = item_of(filed) if photo else Item(file=filed.file)
+                listed.append(Listed(**vars(item), photo=photo))
         if source is None and isinstance(photos, str | os.PathLike | S3Path):
             source = source_of(place) if is_folder(place := place_of(photos)) else None
         change = Change(

@@ -48,6 +48,8 @@ def test_copies_under_top_folders_need_facets_and_are_then_sent_once(system, nam
     system.client.learn(name, tmp_path, profile="classic", settings=settings, each=sent.append)
     assert len(sent) == 9
     assert list(labels(system, name, "blue").items()) == [("warmth", "cool"), ("hue", "blue")]
+    for folder in (tmp_path / "warmth", tmp_path / "hue", tmp_path):
+        assert not system.client.learn(name, folder, prune=True).change.changes_anything
 
 
 def test_a_facet_must_name_something_unless_its_examples_may_follow(system, name, tmp_path):
