@@ -37,13 +37,14 @@ def brief(found: FacetAudit) -> str:
 
 
 def _facet(name: str, found: FacetAudit, drawn: int, photos: int) -> None:
+    if not found.checked:
+        say(f"No photo has been checked for {found.facet} yet.")
+        return
     if found.checked < drawn:
         say(
             f"Only {found.checked:,} were checked. An empty cell does not mean `none`, and skipping"
             " hard photos flatters the figures."
         )
-    if not found.checked:
-        return
     rows = [_row("Before tightening", found.untightened)] if found.untightened else []
     rows += [_row("As answers stand", found)]
     rows += [_row(f"  {each.label}", each) for each in found.concepts]

@@ -149,3 +149,11 @@ def test_checks_are_refused_whole_taken_back_and_deleted_with_their_photos(
     assert rows() == [1, 2]
     client.delete_collection(stripes)
     assert rows() == [0, 0]
+
+
+def test_an_audit_holds_when_the_collection_gains_a_facet(system, stripes, uploads, tmp_path):
+    before, table = check_all(system.client, stripes), tmp_path / "examples" / "warmth.csv"
+    table.write_text("file,warmth\nred/0.jpg,warm\nblue/0.jpg,cool\n")
+    photos, facets = sia.labelled(table, facets=["warmth"]), {"facets": ["warmth"]}
+    after = system.client.learn(stripes, photos, settings=facets).audit
+    assert (after.checked, after.shown) == (before.checked, before.shown) == (40, 36)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sia_shared.domain.taxonomy import Facet, Taxonomy
+from sia_shared.domain.taxonomy import COLLECTIONS, Facet, Taxonomy
 
 Shown = dict[str, frozenset[str]]
 """A photo's true concepts in each facet that was checked, by name. None of ours is an empty set."""
@@ -29,7 +29,7 @@ class Drawn(Struct, frozen=True, omit_defaults=True):
     place: int
     draws: tuple[int, ...] = ()
     shows: dict[str, tuple[str, ...]] = {}
-    """By the IRI of a facet's root, or "" for a facet that has the whole taxonomy."""
+    """By the IRI of a facet's root, or "" for the facet that a plain collection has or becomes."""
     again: bool = False
     """It may show a concept that was added after it was checked."""
 
@@ -123,7 +123,7 @@ class StoredAudit(Struct, frozen=True, omit_defaults=True):
 
 
 def _key(facet: Facet, taxonomy: Taxonomy) -> str:
-    return "" if facet.root == taxonomy.root else facet.root
+    return "" if facet.root == taxonomy.root or facet.root.startswith(COLLECTIONS) else facet.root
 
 
 def _current(iri: str, taxonomy: Taxonomy) -> str:
