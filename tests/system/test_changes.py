@@ -94,6 +94,7 @@ def test_a_dry_run_shows_what_the_change_then_does_and_leaves_nothing(system, st
     made = client.learn(stripes, more, settings={"precision": 0.9}).change
     for field in ("concepts", "examples", "settings", "accuracy"):
         assert getattr(made, field) == getattr(shown, field) != ()
+    assert client.learn(stripes, more, dry_run=True).change.answers.changed == 0
     assert answer(system, stripes, "gold", 1).concept.label == "gold"
     assert client.rollback(stripes, dry_run=True).change.concept_counts == {"removed": 1}
     assert "gold" in labels(system, stripes)

@@ -14,7 +14,7 @@ from sia_shared.wire import messages
 def load() -> Handlers:
     models = Models()
     return {
-        messages.FitCollection: fit_collection,
+        messages.FitCollection: partial(fit_collection, models),
         messages.RefreshAnswers: partial(refreshing.refresh, models),
         messages.AnswerAgain: partial(refreshing.answer_again, models),
         messages.EvaluateCollection: partial(evaluate_collection, models),

@@ -14,7 +14,7 @@ from sia_ranker.evaluation.auditing import audited
 from sia_ranker.facets.fit import fit_facets
 from sia_ranker.facets.model import CollectionModel
 from sia_ranker.jobs import auditing
-from sia_ranker.jobs.models import placed, snapshot
+from sia_ranker.jobs.models import Models, Pending, placed, snapshot
 from sia_ranker.jobs.naming import Wanted, encode_meanwhile
 from sia_ranker.jobs.previewing import compared, preview
 from sia_ranker.jobs.publishing import Publication, discard
@@ -32,7 +32,7 @@ from sia_shared.wire.plans import Plan
 from sia_shared.wire.reports import Tuning
 
 
-def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
+def fit_collection(live: Models, message: messages.FitCollection, step: Step) -> Outcome:
     collection, store, planned = step.collection, step.store, message.planned
     if (message.awaiting or message.completing) and not _described(step, message):
         return Later(message, 1)
@@ -78,7 +78,11 @@ def fit_collection(message: messages.FitCollection, step: Step) -> Outcome:
         audit=audit,
     )
     if planned and plan and planned.asked.dry_run:
-        shown = preview(step, plan, model, compared(plan.change, earlier, learned))
+        try:
+            present = live.of(step) if last else None
+        except Pending:
+            return message  # another fit has been published meanwhile
+        shown = preview(step, plan, (present, model), compared(plan.change, earlier, learned))
         discard(plan, step)
         return Done(amend(learned, change=shown))
 

@@ -24,11 +24,14 @@ from sia_shared.wire.reports import FitReport
 
 SAMPLE = 1000
 LISTED = 100
+Pair = tuple[CollectionModel | None, CollectionModel]
+"""The live model, if there is one, and the one that a change would give."""
 
 
 def compared(change: ChangeReport, before: Learned, after: Learned) -> ChangeReport:
     """With each facet's accuracy, and what the audit finds, before and after."""
-    old, new = (each.facets or {ONLY_FACET: each.fit} for each in (before, after))
+    old = before.facets or ({ONLY_FACET: before.fit} if before.fit else {})
+    new = after.facets or {ONLY_FACET: after.fit}
     figures = []
     for name in new | old:
         was, now = old.get(name), new.get(name)
@@ -55,16 +58,16 @@ def _score(fit: FitReport | None) -> float | None:
     return fit.accuracy if fit else None
 
 
-def preview(step: Step, plan: Plan, model: CollectionModel, change: ChangeReport) -> ChangeReport:
+def preview(step: Step, plan: Plan, models: Pair, change: ChangeReport) -> ChangeReport:
     """The report of a dry run."""
-    answers = _answer_changes(step, model, plan.state.taxonomy)
+    answers = _answer_changes(step, models, plan.state.taxonomy)
     expiring = _expiring(step, plan.state.settings)
     return amend(change, dry_run=True, undo=None, answers=answers, expiring=expiring)
 
 
-def _answer_changes(step: Step, model: CollectionModel, taxonomy: Taxonomy) -> AnswerChanges | None:
+def _answer_changes(step: Step, models: Pair, taxonomy: Taxonomy) -> AnswerChanges | None:
     """How the labels of whole images would change, going by a sample. None if none is stored."""
-    store = step.store
+    store, (live, model) = step.store, models
     stored = store.tallies.total(step.collection)
     if not stored:
         return None
@@ -74,9 +77,12 @@ def _answer_changes(step: Step, model: CollectionModel, taxonomy: Taxonomy) -> A
     before, after = _Labels(step.taxonomy), _Labels(taxonomy)
     found, changed, untold = Counter[tuple[str, str, str]](), 0, 0
     for record in records.values():
+        # An answer that has yet to follow an earlier change would show that change as well.
+        is_behind = record.revision != step.collection.revision
+        was = (live and is_behind and _answered(record, live, step.taxonomy)) or record.whole
         if (part := _answered(record, model, taxonomy)) is None:
             untold += 1
-        elif differences := list(_differences(before.of(record.whole), after.of(part))):
+        elif differences := list(_differences(before.of(was), after.of(part))):
             changed += 1
             found.update(differences)
     changes = tuple(
