@@ -24,7 +24,11 @@ def learn(
     profile: Annotated[Profile | None, typer.Option(help="balanced, for a new collection.")] = None,
     ontology: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A vocabulary: OWL, SKOS, a table or a list."),
+        typer.Option(
+            metavar="FILE",
+            callback=options.unpiped,
+            help="A vocabulary: OWL, SKOS, a table or a list.",
+        ),
     ] = None,
     wordnet: Annotated[
         bool | None, typer.Option(help="Take hierarchy and glosses from WordNet.")

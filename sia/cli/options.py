@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -22,6 +23,15 @@ def place(text: str) -> Place:
     from sia.sources.places import place_of
 
     return place_of(text)
+
+
+def unpiped(context: typer.Context, path: Path | None) -> Path | None:
+    """The path, or for a pipe a copy that lasts as long as the command: some are read twice."""
+    if not (path and path.is_fifo()) or context.resilient_parsing:
+        return path
+    copy = Path(context.with_resource(TemporaryDirectory(prefix="sia-")), "piped")
+    copy.write_bytes(path.read_bytes())
+    return copy
 
 
 _PER_IMAGE = " and ".join(PER_IMAGE)
@@ -59,7 +69,10 @@ Base = Annotated[
     typer.Option(metavar="URL", help="For label-studio and jsonld: where the photos' folder is."),
 ]
 Boxes = Annotated[
-    Path | None, typer.Option(metavar="TABLE", help="Where to look: file, x, y, width, height.")
+    Path | None,
+    typer.Option(
+        metavar="TABLE", callback=unpiped, help="Where to look: file, x, y, width, height."
+    ),
 ]
 Column = Annotated[
     list[str] | None,

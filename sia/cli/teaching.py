@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 Labels = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="In place of folders: a table, COCO or Pascal VOC."),
+    typer.Option(
+        metavar="FILE",
+        callback=options.unpiped,
+        help="In place of folders: a table, COCO or Pascal VOC.",
+    ),
 ]
 Keywords = Annotated[
     bool, typer.Option("--keywords", help="In place of folders: the photos' own keywords.")

@@ -2,6 +2,8 @@
 
 import io
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -109,10 +111,17 @@ def annotation_of(job: Job) -> Annotation:
 
 
 def opened(path: PathLike | bytes) -> IO[bytes]:
+    """The content as a file that can be read again, as a retry needs, even if it is a pipe's."""
     if isinstance(path, bytes):
         return io.BytesIO(path)
     try:
-        return Path(path).open("rb")
+        if not Path(path).is_fifo():
+            return Path(path).open("rb")
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        with Path(path).open("rb") as pipe:
+            shutil.copyfileobj(pipe, copy)
+        copy.seek(0)
+        return copy
     except OSError as error:
         raise BadInput(f"cannot read {os.fspath(path)}: {error.strerror}") from None
 

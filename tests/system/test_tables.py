@@ -1,6 +1,8 @@
 """Tables from the command line to the answer."""
 
 import json
+import os
+from threading import Thread
 
 import pytest
 
@@ -43,3 +45,20 @@ def test_a_vocabulary_goes_on_being_read_by_the_columns_chosen_for_it(system, st
         system.client.load_ontology(stripes, loop, {"concept": "group"})
     system.client.fit(stripes)
     assert system.client.concept(stripes, "red").concept.properties == {"group": ("warm",)}
+
+
+def test_a_vocabulary_and_labels_can_come_through_pipes(system, name, tmp_path):
+    folder = patterns.folder(tmp_path / "photos", [0], ["red"])
+
+    def piped(file, text):
+        os.mkfifo(pipe := tmp_path / file)
+        Thread(target=pipe.write_text, args=[text], daemon=True).start()
+        return pipe
+
+    names, labels = piped("names", "red\nblue\n"), piped("labels", "file,hue\nred/0.jpg,blue\n")
+    options = ["--ontology", names, "--labels", labels, "--column", "concept=hue"]
+    done = system.sia("learn", name, folder, "--profile", "classic", *options)
+    assert done.returncode == 0, done.stderr
+    system.client.load_ontology(name, piped("more", "gold\nblue\n"))
+    found = {each.name: each.examples for each in system.client.concepts(name)}
+    assert found == {name: 0, "gold": 0, "blue": 1}
