@@ -23,7 +23,7 @@ def picked(client: "Client", image: str, collection: str | None) -> str:
     if re.fullmatch("[0-9a-f]{24}", image):
         return image
     found = list(client.search("", collection, file=image, order="newest"))
-    if not found:
+    if not (found := found or _sent_from(client, Path(image), collection)):
         raise BadInput(f"no annotations have the file {image!r}")
     if len(pictures := set(map(_picture, found))) > 1:
         here = _fingerprint(Path(image))
@@ -42,6 +42,16 @@ def picked(client: "Client", image: str, collection: str | None) -> str:
         choices = "; ".join(f"{each.id} ({_where(each)})" for each in [*parts.values()][:LISTED])
         raise BadInput(f"{image!r} was annotated in {len(parts)} parts; give one's id: {choices}")
     return found[0].id
+
+
+def _sent_from(client: "Client", path: Path, collection: str | None) -> list["Annotation"]:
+    """The annotations of the picture at this path, if it was sent with one of its folders."""
+    here = _fingerprint(path)
+    for start in range(1, len(path.parts)) if here else ():
+        named = client.search("", collection, file="/".join(path.parts[start:]), order="newest")
+        if found := [each for each in named if _picture(each) == here]:
+            return found
+    return []
 
 
 def _picture(annotation: "Annotation") -> str:

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import sia
+from sia.cli.picking import picked
 from sia_shared.errors import BadInput, Conflict
 from tests import harness, patterns
 
@@ -125,3 +126,20 @@ def test_copies_count_once_and_share_what_was_said(system, stripes):
     client.undo(client.annotation(first.id))
     assert client.total("source:person", stripes, wait=False) == 0
     assert client.collection(stripes).examples == 18
+
+
+def test_a_photo_is_corrected_by_its_path_and_counted_under_a_moved_concept(
+    system, stripes, tmp_path
+):
+    client, examples = system.client, tmp_path / "examples"
+    uploads = patterns.folder(tmp_path / "uploads", [40], ["red"])
+    list(client.annotate_many(uploads, stripes))
+    other = patterns.folder(tmp_path / "other", [41], ["red"]) / "red"
+    (other / "41.jpg").rename(other / "40.jpg")
+    with pytest.raises(BadInput, match="no annotations"):
+        picked(client, str(other / "40.jpg"), stripes)
+    client.feedback(picked(client, str(uploads / "red" / "40.jpg"), stripes), "blue")
+    (examples / "cool").mkdir()
+    (examples / "blue").rename(examples / "cool" / "blue")
+    client.learn(stripes, examples)
+    assert [row.group for row in client.count("", stripes, by="concept").rows] == [("blue",)]

@@ -25,7 +25,9 @@ def counted(
     # The audit is of everyone's uploads, so it is for those who may see them all.
     correction = Correction(store, collection, query, grouping) if owner is None else None
     estimates = correction.estimates(counts) if correction and correction.audited else {}
-    names = told_apart(taxonomy.concepts) if grouping.of_concepts else {}
+    counted = {group[at] for group in (*counts, *estimates) for at in grouping.of_concepts}
+    in_use = {iri: e for iri, e in taxonomy.concepts.items() if not e.retired or iri in counted}
+    names = told_apart(in_use) if counted else {}
 
     def row(group: Values) -> Count:
         concepts = {at: iri for at in grouping.of_concepts if (iri := group[at])}
