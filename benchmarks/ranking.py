@@ -60,7 +60,7 @@ def among_names(count):
     model, _ = fit(examples, taxonomy, Tuning(profile="balanced"), names)
     queries = [made_up.image(looks[n % 50], n, **how) for n in range(QUERIES)]
     _, first = timed(model.answer, queries[:1], taxonomy)
-    _, answering = timed(model.answer, queries, taxonomy)
+    _, answering = timed(lambda: [model.answer([query], taxonomy) for query in queries])
     print(f"{count} names: {answering / QUERIES * 1000:.2f} ms an answer, {first:.2f} s the first")
 
 
