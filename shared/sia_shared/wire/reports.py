@@ -100,10 +100,11 @@ class WeakConcept:
 class SeveralReport:
     """How a facet of several labels its own `photos` when each is held out.
 
-    A label is given from a probability of `threshold`. `precision` is the share of those labels
-    that their photos list, and `recall` the share of the listed keywords that were found.
-    `completeness` estimates the share of the concepts present that are listed, and
-    `likely_precision` allows for the rest. `overlooked` are photos that seem to lack a keyword.
+    A label is given from a probability of `threshold`, or more if its concept proved unreliable.
+    `precision` is the share of the labels from `threshold` up that their photos list, and `recall`
+    the share of the listed keywords that were found. `completeness` is the highest share of the
+    concepts present that the lists can be taken to hold, and `likely_precision` allows for the
+    rest. `overlooked` are photos that seem to lack a keyword.
     `distrusted` counts the concepts whose names do not describe their examples.
     """
 

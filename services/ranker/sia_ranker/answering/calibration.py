@@ -213,11 +213,19 @@ def least_probability(chances: Array, right: Array, precision: float, most: int 
     However well the others make up for it, no answer may be over `most` times as doubtful as the
     aim, and it takes a dozen trials to allow even that.
     """
+    doubt = (1 - precision) * (1 + (most - 1) * min(len(chances) / FEW, 1))
+    return max(first_left_out(chances, right, precision, precision), 1 - doubt)
+
+
+def first_left_out(chances: Array, right: Array, precision: float, highest: float) -> float:
+    """The lowest of the chances above which the trials have the precision, or else `highest`.
+
+    Equal chances pass or fail together.
+    """
     order = np.argsort(-chances, kind="stable")
     enough = right[order].cumsum() >= precision * np.arange(1, len(order) + 1)
-    first_left_out = np.append(chances[order], 0)[1:][enough].min(initial=precision)
-    doubt = (1 - precision) * (1 + (most - 1) * min(len(order) / FEW, 1))
-    return float(max(first_left_out, 1 - doubt))
+    following = np.append(chances[order], 0)[1:]
+    return float(following[enough & (following < chances[order])].min(initial=highest))
 
 
 def limit(values: Array, share: float) -> float:

@@ -23,7 +23,7 @@ from sia_shared.domain.vectors import Vectors, covers
 from sia_shared.paging import pages
 from sia_shared.wire.reports import FitReport
 
-LAYOUT = 4
+LAYOUT = 5
 """Raise it whenever a snapshot's fields, or their meaning, change."""
 
 

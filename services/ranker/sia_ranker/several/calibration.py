@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import betainc
 
-from sia_ranker.answering.calibration import FEW, least_by_name, least_probability
+from sia_ranker.answering.calibration import FEW, first_left_out, least_by_name, least_probability
+from sia_ranker.several.completeness import shown_completeness
 from sia_ranker.several.evidence import Witnesses
 from sia_ranker.several.judge import with_ancestors
 from sia_ranker.several.scale import LISTED, Cases, presence
@@ -16,21 +18,28 @@ DOUBT = 8
 """No label may be over so many times as doubtful as the aim, however the others make up for it."""
 PARTS = 3
 """The scales are cross-validated too, in so many parts."""
+BAD_LUCK = 0.02
+"""Labels are clearly under the aim if luck alone would make so many wrong less often than this."""
+HIGHEST = 0.99
+"""No threshold is raised past this, which a near copy of an example always reaches."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """For each row of the trials: its probability, the highest of the concepts `below` it, and
-    the `completeness` of the lists by its scale. Labels are given from `least`."""
+    """For each row of the trials: its probability, and the highest of the concepts `below` it.
+
+    `least` is the facet's threshold.
+    """
 
     trials: Trials
     chances: Array
     below: Array
-    completeness: Array
+    completeness: float
     least: float
 
     @property
     def given(self) -> Array:
+        """By `least` alone: a concept's own threshold is set to drop these very rows' mistakes."""
         return np.asarray((self.chances >= self.least) & (self.below < self.least))
 
     @property
@@ -44,17 +53,24 @@ def calibrate(
 ) -> tuple[Weighing, Outcome]:
     """`columns` are the trials' evidence, and `trusted` marks the rows whose names count."""
     cases = Cases(columns, trials.labels, trials.said)
-    weighing, chances = Weighing.fitted(cases, trusted), np.zeros(len(columns))
-    for part in range(PARTS):
-        if (own := trials.folds % PARTS == part).any():
-            others = Weighing.fitted(cases.take(~own), trusted[~own])
-            chances[own] = others(columns[own], trials.labels[own], trusted[own])
-    complete = np.where(
-        trusted, weighing.with_name.completeness, weighing.without_name.completeness
-    )
+    chances = _cross_validated(cases, trials.folds, trusted, 1)
+    complete = shown_completeness(chances, trials.said, [*map(len, trials.keywords)])
+    if complete < 1:
+        chances = _cross_validated(cases, trials.folds, trusted, complete)
+    weighing = Weighing.fitted(cases, trusted, complete)
     below, lowest = _below(chances, trials, whole), round(max(1 - DOUBT * (1 - precision), 0.5), 6)
     outcome = Outcome(trials, np.maximum(chances, below), below, complete, lowest)
     return weighing, replace(outcome, least=_least(outcome, precision, named=bool(whole.namer)))
+
+
+def _cross_validated(cases: Cases, folds: Array, trusted: Array, completeness: float) -> Array:
+    """Each row's probability, by scales that were fitted without its photo."""
+    chances = np.zeros(len(folds))
+    for part in range(PARTS):
+        if (own := folds % PARTS == part).any():
+            others = Weighing.fitted(cases.take(~own), trusted[~own], completeness)
+            chances[own] = others(cases.columns[own], cases.labels[own], trusted[own])
+    return chances
 
 
 def _least(outcome: Outcome, precision: float, *, named: bool) -> float:
@@ -64,8 +80,34 @@ def _least(outcome: Outcome, precision: float, *, named: bool) -> float:
         return outcome.least  # the first examples of a concept must not make its name harder
     if tried < FEW:
         return least_by_name(precision)
-    left_out = least_probability(outcome.chances[given], outcome.right[given], precision, DOUBT)
-    return max(left_out + 1e-9, outcome.least)
+    chances, right = outcome.chances[given], outcome.right[given]
+    least = max(least_probability(chances, right, precision, DOUBT) + 1e-9, outcome.least)
+    return _mended(least, chances, right, precision)
+
+
+def raised_thresholds(outcome: Outcome, precision: float) -> dict[int, float]:
+    """A threshold of its own for each concept whose labels are clearly under the aim.
+
+    A label counts for its ancestors too, or they would be given in its place, and as wrongly.
+    """
+    rows = np.flatnonzero(outcome.chances >= outcome.least)
+    labels, chances, right = outcome.trials.labels[rows], outcome.chances[rows], outcome.right[rows]
+    mended = {
+        label: _mended(outcome.least, chances[own], right[own], precision)
+        for label in np.unique(labels).tolist()
+        for own in [labels == label]
+    }
+    return {label: least for label, least in mended.items() if least > outcome.least}
+
+
+def _mended(least: float, chances: Array, right: Array, precision: float) -> float:
+    """The threshold. If its labels are clearly under the aim, one at which they reach it."""
+    chances, right = chances[chances >= least], right[chances >= least]
+    wrong = len(right) - right.sum()
+    if wrong <= 1 or betainc(wrong, right.sum() + 1, 1 - precision) >= BAD_LUCK:
+        return least
+    left_out = first_left_out(chances, right, precision, chances.max())
+    return max(min(left_out + 1e-9, HIGHEST), least)
 
 
 def _below(chances: Array, trials: Trials, whole: Witnesses) -> Array:

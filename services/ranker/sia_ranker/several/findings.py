@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sia_ranker.answering.hierarchy import Hierarchy
 from sia_ranker.fitting.findings import LISTED as MOST
 from sia_ranker.fitting.findings import example_ref, rate
 from sia_ranker.index.examples import Example
@@ -12,7 +11,7 @@ from sia_ranker.several.calibration import Outcome
 from sia_ranker.several.figures import average_precision
 from sia_ranker.several.model import Tagger
 from sia_ranker.several.naming import Namer
-from sia_ranker.several.scale import LISTED, MISSING
+from sia_ranker.several.scale import FULLEST, LISTED, MISSING, presence
 from sia_ranker.several.weighing import NAME
 from sia_ranker.space.distances import Array
 from sia_shared.domain.descriptors import SECOND_LOOK
@@ -37,7 +36,6 @@ def fit_report(
     outcome: Outcome,
     photos: Sequence[Example],
     originals: Array,
-    hierarchy: Hierarchy,
 ) -> FitReport:
     """`photos` has an example for each photo, and `originals` the first that each duplicates."""
     album, rules, taught = model.album, model.rules, model.taught
@@ -66,7 +64,7 @@ def fit_report(
         rivals=len(Namer(model.names).rivals) if model.names.concepts else 0,
         name_weight=round(float(rules.weighing.with_name.weights[NAME]), 4) if trusted else 0.0,
         second_looks=1.0 if tuning.profile in SECOND_LOOK else None,
-        several=_figures(model, outcome, photos, hierarchy),
+        several=_figures(model, outcome, photos),
     )
 
 
@@ -74,17 +72,12 @@ def _one_picture(one: Example, other: Example) -> bool:
     return bool(one.picture) and one.picture == other.picture
 
 
-def _figures(
-    model: Tagger, outcome: Outcome, photos: Sequence[Example], hierarchy: Hierarchy
-) -> SeveralReport:
+def _figures(model: Tagger, outcome: Outcome, photos: Sequence[Example]) -> SeveralReport:
     trials, given, concepts = outcome.trials, outcome.given, model.taught.concepts
     listed, chances, right = trials.said == LISTED, outcome.chances, outcome.right
-    keywords = {
-        (place, label)
-        for place, labels in enumerate(trials.wanted)
-        for label in _most_exact(labels.tolist(), concepts, hierarchy)
-    }
-    found = (chances >= outcome.least) & listed
+    keywords = {(place, label) for place, own in enumerate(trials.keywords) for label in own}
+    thresholds = np.array([model.rules.raised.get(iri, outcome.least) for iri in concepts])
+    found = (chances >= thresholds[trials.labels]) & listed
     hits = set(zip(trials.places[found].tolist(), trials.labels[found].tolist(), strict=True))
     sizes = np.bincount(np.concatenate([np.empty(0, np.intp), *trials.wanted]))
     precisions = {}
@@ -92,8 +85,8 @@ def _figures(
         own = trials.labels == label
         precisions[label] = average_precision(chances[own], listed[own], int(sizes[label]))
     weak = [at for at, each in precisions.items() if each < WEAK and sizes[at] >= JUDGED]
-    complete = outcome.completeness[listed]
-    overlooked = np.flatnonzero(given & (trials.said == MISSING) & (right >= OVERLOOKED))
+    lacking = presence(chances, trials.said, min(outcome.completeness, FULLEST))
+    overlooked = np.flatnonzero(given & (trials.said == MISSING) & (lacking >= OVERLOOKED))
     return SeveralReport(
         photos=model.taught.count,
         threshold=round(outcome.least, 4),
@@ -101,7 +94,7 @@ def _figures(
         likely_precision=rate(right[given]),
         recall=rate([each in hits for each in keywords]),
         mean_average_precision=rate(np.array([*precisions.values()])),
-        completeness=round(float(complete.mean()), 2) if len(complete) else None,
+        completeness=round(outcome.completeness, 2) if listed.any() else None,
         weak=tuple(
             WeakConcept(
                 concept=concepts[at],
@@ -114,14 +107,9 @@ def _figures(
             Suspect(
                 example=example_ref(photos[trials.photos[trials.places[row]]]),
                 looks_like=concepts[trials.labels[row]],
-                probability=round(float(right[row]), 4),
+                probability=round(float(lacking[row]), 4),
             )
-            for row in overlooked[np.argsort(-right[overlooked], kind="stable")[:MOST]]
+            for row in overlooked[np.argsort(-lacking[overlooked], kind="stable")[:MOST]]
         ),
         distrusted=len(model.rules.distrusted),
     )
-
-
-def _most_exact(labels: Sequence[int], concepts: Sequence[str], hierarchy: Hierarchy) -> list[int]:
-    implied = {up for label in labels for up in hierarchy.ancestors(concepts[label])[1:]}
-    return [label for label in labels if concepts[label] not in implied]

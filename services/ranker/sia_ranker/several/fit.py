@@ -1,6 +1,7 @@
 """Learns a facet of several: prototypes from its examples, and their weights from held-out ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from sia_ranker.fitting.selection import usual_weights
 from sia_ranker.index.examples import Example
 from sia_ranker.names.table import NO_NAMES, Names
 from sia_ranker.several.album import Album, photo_of
-from sia_ranker.several.calibration import calibrate
+from sia_ranker.several.calibration import calibrate, raised_thresholds
 from sia_ranker.several.evidence import Witnesses
 from sia_ranker.several.findings import fit_report
 from sia_ranker.several.judge import Rules
@@ -61,19 +62,29 @@ def fit(
     typical = {name: _typical(album, name) for name in telling}
     witnesses = Witnesses(album, taught, typical, hierarchy, namer)
     twins = _originals(photos, telling)
-    trials = try_out(witnesses, photos, groups(photos, twins) if photos else twins)
+    tried = try_out(witnesses, photos, groups(photos, twins) if photos else twins)
+    # A concept's only photo is never tried, so the photos that lack it would bias the scales.
+    alone = taught.sizes[tried.labels] == 1
+    trials, lone = tried.take(~alone), tried.take(alone)
 
     distrusted = distrusted_names(witnesses, photos)
-    named = [iri in names.rows and iri not in distrusted for iri in taught.concepts]
-    trusted, common = np.array(named, bool)[trials.labels], commonness(taught.sizes, taught.count)
+    named = np.array([iri in names.rows and iri not in distrusted for iri in taught.concepts], bool)
+    trusted, common = named[trials.labels], commonness(taught.sizes, taught.count)
     weights = descriptor_weights(trials, common, trusted, tuning)
     rows = columns(trials, common, weights)
     weighing, outcome = calibrate(trials, rows, trusted, witnesses, tuning.precision)
+    chances = weighing(columns(lone, common, weights), lone.labels, named[lone.labels])
+    mistakes = replace(outcome, trials=lone, chances=chances, below=np.zeros(len(chances)))
+    raised = {
+        taught.concepts[label]: least
+        for each in (outcome, mistakes)
+        for label, least in raised_thresholds(each, tuning.precision).items()
+    }
 
     used = tuple(name for name, weight in weights.items() if weight or name in telling)
-    rules = Rules({name: weights[name] for name in used}, weighing, distrusted, *_reaches(trials))
+    rules = Rules({n: weights[n] for n in used}, weighing, distrusted, raised, *_reaches(trials))
     model = Tagger(album.only(used), taught.only(used), typical, rules, outcome.least, names)
-    return model, fit_report(model, tuning, outcome, photos, twins, hierarchy)
+    return model, fit_report(model, tuning, outcome, photos, twins)
 
 
 def _typical(album: Album, name: str) -> float:

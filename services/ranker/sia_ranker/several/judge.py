@@ -25,6 +25,7 @@ UNDECIDED = 0.2
 @dataclass(frozen=True)
 class Rules:
     """What fitting chose. `weights` are the descriptors', and `distrusted` names do not count.
+    `raised` has the thresholds of the concepts that need a higher one than the facet's.
 
     The rest are distances to the nearest example. Within `copy`, an image is that example. It is
     `usual` for the facet's own images, and past `farthest` the examples say nothing.
@@ -33,6 +34,7 @@ class Rules:
     weights: Weights
     weighing: Weighing
     distrusted: frozenset[str]
+    raised: dict[str, float]
     copy: float
     usual: float
     farthest: float
@@ -60,13 +62,14 @@ class Judge:
         return with_ancestors(kept, self.hierarchy)
 
     def answer(self, query: Vectors, least: float) -> Answer:
-        """With every concept whose probability is `least` or more."""
+        """With every concept whose probability is `least` or more, or its own threshold."""
         evidence = self.witnesses.evidence(query)
         if not (chances := self.chances(evidence)):
             return UNANSWERED
-        likely = {iri for iri, chance in chances.items() if chance >= least}
+        likely = {iri for iri, p in chances.items() if p >= self.rules.raised.get(iri, least)}
         implied = {up for iri in likely for up in self.hierarchy.ancestors(iri)[1:]}
         ranked, given = [iri for iri in chances if iri not in implied], len(likely - implied)
+        ranked.sort(key=lambda iri: iri not in likely)
         votes = tuple(
             Vote(iri, round(chances[iri], 4), self._rank(iri, evidence))
             for iri in ranked[: given + SHOWN]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from sia_ranker.answering.hierarchy import Hierarchy
 from sia_ranker.fitting.duplicates import scenes
 from sia_ranker.fitting.folds import FOLDS, spread
 from sia_ranker.index.examples import Example, wholes
@@ -24,7 +26,7 @@ HELD_OUT = 1800
 class Trials:
     """`photos` were held out. For each, `nearest` is the distance to the nearest of the others,
     `unlike` to the nearest with a concept that it lacks, and `wanted` holds the labels that it
-    lists and the others could teach.
+    lists and the others could teach. Its `keywords` are those less their ancestors.
 
     The other arrays have a row for each concept weighed in one of them: its place among the
     `photos`, its fold, what its examples `said`, and the `Evidence`.
@@ -34,6 +36,7 @@ class Trials:
     nearest: Array
     unlike: Array
     wanted: list[Array]
+    keywords: list[list[int]]
     places: Array
     folds: Array
     said: Array
@@ -42,6 +45,10 @@ class Trials:
     cosines: Array
     explained: Array
     near: Array
+
+    def take(self, rows: Array) -> Self:
+        names = "places", "folds", "said", "labels", "by_name", "cosines", "explained", "near"
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
 
 def groups(photos: Sequence[Example], originals: Array) -> Array:
@@ -75,9 +82,7 @@ def try_out(whole: Witnesses, photos: Sequence[Example], grouped: Array) -> Tria
         found, own = others.evidence(photos[photo].vectors), taught.labels_of(photo)
         allowed = whole.hierarchy.outside(found.concepts, rejections.get(photo, ()))
         said = np.where(allowed, np.where(np.isin(found.labels, own), LISTED, MISSING), REJECTED)
-        # A concept's only photo is never tried, so the photos that lack it must not count either.
-        kept = np.append(taught.sizes > 1, False)[found.labels]
-        kept &= ~allowed | taught.listed[photo]
+        kept = (found.labels >= 0) & (~allowed | taught.listed[photo])
         same = [np.full(kept.sum(), each) for each in (len(held), fold)]
         each_own = said, found.labels, found.by_name, found.cosines, found.explained, found.near
         rows.append((*same, *(column[kept] for column in each_own)))
@@ -87,7 +92,14 @@ def try_out(whole: Witnesses, photos: Sequence[Example], grouped: Array) -> Tria
             nearest.append(found.distances[found.nearest[0]])
             unlike.append(_unlike(found, own, taught))
     columns = map(np.concatenate, zip(*rows, strict=True))
-    return Trials(np.array(held, np.intp), np.array(nearest), np.array(unlike), wanted, *columns)
+    keywords = [_most_exact(each.tolist(), taught.concepts, whole.hierarchy) for each in wanted]
+    distances = np.array(nearest), np.array(unlike)
+    return Trials(np.array(held, np.intp), *distances, wanted, keywords, *columns)
+
+
+def _most_exact(labels: Sequence[int], concepts: Sequence[str], hierarchy: Hierarchy) -> list[int]:
+    implied = {up for label in labels for up in hierarchy.ancestors(concepts[label])[1:]}
+    return [label for label in labels if concepts[label] not in implied]
 
 
 def _held_out(

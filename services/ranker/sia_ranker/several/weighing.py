@@ -60,8 +60,9 @@ class Weighing:
     without_name: Scale
 
     @classmethod
-    def fitted(cls, cases: Cases, trusted: Array) -> Self:
-        return cls(Scale.fitted(WITH_NAME, cases.take(trusted)), Scale.fitted(WITHOUT_NAME, cases))
+    def fitted(cls, cases: Cases, trusted: Array, completeness: float) -> Self:
+        with_name = Scale.fitted(WITH_NAME, cases.take(trusted), completeness)
+        return cls(with_name, Scale.fitted(WITHOUT_NAME, cases, completeness))
 
     def __call__(self, rows: Array, labels: Array, trusted: Array) -> Array:
         return np.where(trusted, self.with_name(rows, labels), self.without_name(rows, labels))
