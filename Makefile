@@ -11,7 +11,7 @@ demo: .venv/installed
 	@$(BIN)/sia demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -43,9 +43,8 @@ def start_change(
     """Open a change's job. Its `vocabulary` is a blob: among `contents`, or held by `also`."""
     collection = unmade_or_live(call, name, change.profile)
     if change.edits or not (change.photos or change.vocabulary):
-        call.store.collections.get(
-            name
-        )  # with nothing to learn from, a mistyped name makes nothing
+        # With nothing to learn from, a mistyped name must make nothing.
+        call.store.collections.get(name)
     for photo in change.photos:
         if photo.photo:
             check_folders(photo)

@@ -13,8 +13,8 @@ def sentence(found: FacetAudit, drawn: int, drawn_at: datetime, photos: int) -> 
         return ""
     facet = "" if found.facet == ONLY_FACET else f" for {found.facet}"
     sample = (
-        f"In a simple random sample of {drawn:,} of {photos:,} photos"
-        f" (drawn on {drawn_at:%Y-%m-%d}, leaving out training examples and reviewed photos"
+        f"In a simple random sample of {drawn:,} photos (drawn on {drawn_at:%Y-%m-%d} from a"
+        f" collection of {photos:,}, leaving out its training examples and reviewed photos"
         + (f"; {found.checked:,} were checked)" if found.checked < drawn else ")")
     )
     figures = [

@@ -45,9 +45,8 @@ def first_look(
     sure = sureness(own["distances"])
 
     lost = np.sort(sure[trials["right"][glances["answerable"]] & ~own["right"]])[::-1]
-    allowed = math.ceil(
-        LOST * doubt * len(own)
-    )  # never none: one mislabelled example would shut it
+    # Never none, since one mislabelled example would shut the gate.
+    allowed = math.ceil(LOST * doubt * len(own))
     least = max(
         float(np.quantile(sure, 1 - MOST)),
         float(np.quantile(glances["foreign_sureness"], 1 - STRANGERS * doubt)),

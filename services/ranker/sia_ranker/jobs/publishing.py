@@ -39,9 +39,8 @@ class Publication:
         """Whether the locked collection has changed in a way that the plan did not reckon with."""
         plan, store, locked = self._plan, self._step.store, self._step.locked
         ids = {each.id for each in plan.put}
-        if store.history.basis(locked) != plan.basis or len(store.examples.held(locked, ids)) < len(
-            ids
-        ):
+        all_held = len(store.examples.held(locked, ids)) == len(ids)
+        if store.history.basis(locked) != plan.basis or not all_held:
             return True
         taxonomy, seen = plan.state.taxonomy, {*plan.removed, *(e.id for e in plan.state.examples)}
         later = (e for e in store.examples.all(locked) if e.id not in seen and not e.negative)
