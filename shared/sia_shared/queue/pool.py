@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from billiard.pool import EX_RECYCLE
+import billiard.pool
 from celery import platforms, signals
 from celery.utils.log import get_multiprocessing_logger
 
@@ -94,6 +94,7 @@ class _Process:
         )
 
     def start(self, **_: object) -> None:
+        _leave_promptly()
         if self._duty.queue in ALWAYS_READY:
             self._handlers()
         else:
@@ -108,9 +109,22 @@ class _Process:
 
     def _rest(self, *_: object) -> None:
         if not self._working.locked():
-            os._exit(EX_RECYCLE)
+            os._exit(billiard.pool.EX_RECYCLE)
 
 
 def _keep_our_logging(**_: object) -> None:
     """Having a receiver stops Celery from setting logging up its own way."""
-    get_multiprocessing_logger().propagate = True
+    logger = get_multiprocessing_logger()
+    logger.propagate = True
+    logger.handlers.clear()  # a spawned process starts with one
+
+
+def _leave_promptly() -> None:
+    """Have this process wait a second, and not thirty, for Celery to read its last result.
+
+    Celery never reads that of a wake-up which it sent as it was stopping. It holds nothing.
+    """
+    billiard.pool.GUARANTEE_MESSAGE_CONSUMPTION_RETRY_LIMIT = 10
+    get_multiprocessing_logger().addFilter(
+        lambda record: "all messages were consumed" not in str(record.msg)
+    )
