@@ -1,7 +1,7 @@
 """`sia collections`, `export`, `import` and `delete`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -10,6 +10,9 @@ from sia.cli import options
 from sia.cli.changes import DryRun
 from sia.cli.changes import show as show_change
 from sia_shared.errors import BadInput
+
+if TYPE_CHECKING:
+    from sia_shared.wire.api import CollectionSettings
 
 commands = typer.Typer()
 group = typer.Typer()
@@ -133,10 +136,10 @@ def delete(
         terminal.say(f"Deleted {client.delete_matching(text, name)} annotations")
 
 
-def _settings(settings: object) -> list[tuple[str, str]]:
+def _settings(settings: "CollectionSettings") -> list[tuple[str, str]]:
     from sia.cli.changelog import setting
 
-    return [(name, setting(value)) for name, value in vars(settings).items()]
+    return [(name, setting(value)) for name, value in settings.by_name().items()]
 
 
 def _confirm(question: str, yes: bool) -> None:

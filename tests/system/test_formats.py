@@ -39,6 +39,10 @@ def assert_whole(client, name):
         assert Image.open(io.BytesIO(image)).size == (160, 120)
     assert client.annotate(patterns.resaved(patterns.photo("gold", 20)), name).concept.name == "red"
     assert client.fit(name).fit.examples == 11
+    client.rename_concept(name, "red", "scarlet")
+    assert client.annotation(gold.id).concept.label == "scarlet"
+    client.rollback(name)
+    assert client.annotation(gold.id).concept == gold.concept
 
 
 @pytest.mark.parametrize("fixture", FORMATS, ids=lambda path: path.name)

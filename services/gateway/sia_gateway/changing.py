@@ -120,7 +120,7 @@ def _checked(collection: StoredCollection, change: Change) -> dict[str, object]:
     if unknown := next((name for name in change.settings if name not in names), None):
         raise BadInput(f"there is no setting called {unknown!r}; there are: {', '.join(names)}")
     try:
-        settings = _read_settings(vars(collection.settings) | change.settings)
+        settings = _read_settings(collection.settings.by_name() | change.settings)
     except ValidationError as error:
         raise BadInput("; ".join(explain(place(e["loc"]), e) for e in error.errors()[:5])) from None
     check_settings(collection, settings, change.profile)

@@ -1,6 +1,6 @@
 """What the HTTP API takes and returns, apart from annotations and reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -130,6 +130,10 @@ class CollectionSettings:
     """Each is `NAME` or `NAME:several`, and names a concept with all below it."""
     several: bool = False
     """Lets the collection's only facet give several labels."""
+
+    def by_name(self) -> dict[str, Any]:
+        """Every setting. `vars` would lack those that are newer than the stored ones."""
+        return asdict(self)
 
 
 @dataclass(frozen=True, kw_only=True)

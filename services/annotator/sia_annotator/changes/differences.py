@@ -129,7 +129,8 @@ class Differences:
                     yield from [name] * (name not in self._new.resolve(heir).properties)
 
     def _settings(self) -> Iterator[SettingChange]:
-        old, new = ({"profile": e.profile} | vars(e.settings) for e in (self._before, self._after))
+        states = self._before, self._after
+        old, new = ({"profile": each.profile} | each.settings.by_name() for each in states)
         for name in old:
             if old[name] != new[name]:
                 yield SettingChange(name=name, before=old[name], after=new[name])

@@ -41,7 +41,9 @@ class Teaching:
 
     def configure(self, profile: Profile | None, settings: Mapping[str, Any]) -> None:
         self._profile = profile or self._profile
-        self._settings = msgspec.convert({**vars(self._settings), **settings}, CollectionSettings)
+        self._settings = msgspec.convert(
+            {**self._settings.by_name(), **settings}, CollectionSettings
+        )
 
     def follow(self, listing: Listing, *, prune: bool = False) -> None:
         if not listing.photos:

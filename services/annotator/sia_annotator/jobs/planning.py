@@ -164,13 +164,14 @@ def _plan_change(
 
 def _plan(present: _Present, after: State, report: ChangeReport, vocabulary: str | None) -> Plan:
     now, ids = {each.id: each for each in present.now.examples}, {e.id for e in after.examples}
+    was = present.now.settings.by_name()
     return Plan(
         basis=present.basis,
         state=after,
         change=amend(report, undo=present.revision),
         put=[each for each in after.examples if now.get(each.id) != each],
         removed=[id for id in now if id not in ids],
-        settings=[n for n, v in vars(after.settings).items() if v != vars(present.now.settings)[n]],
+        settings=[name for name, value in after.settings.by_name().items() if value != was[name]],
         vocabulary=vocabulary,
         unrecorded=None if present.is_recorded else present.settled,
         recorded=report.changes_anything or present.revision is None,

@@ -48,7 +48,9 @@ def configure(
     A dry run answers with a job, whose result shows what the next fit would then change.
     """
     if dry_run:
-        return start_change(call, call.learned(name).name, Change(settings=vars(settings)), dry_run)
+        return start_change(
+            call, call.learned(name).name, Change(settings=settings.by_name()), dry_run
+        )
     check_settings(call.store.collections.find(name), settings, profile)
     store, opened = call.store, open_collection(call, name, profile)
     with store.writing() as transaction:
